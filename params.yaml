@@ -43,9 +43,33 @@ studies:
     method_settings:
       gsat: {decay_epochs: 3} # so that its schedule ends well within the budget
 
+  laptop:
+    description: The columns of `paper` in about ten core-hours. Five methods on all seven, and all fourteen on two.
+    datasets: &table-columns [spmotif-balanced, spmotif-0.5, spmotif-0.7, spmotif-0.9, mnist75sp, graph-sst2, molhiv]
+    methods: [erm, gsat, dir, ciga, cvg]
+    seeds: 3
+    per_dataset: # epochs are what fits about four minutes a run; GSAT's schedule ends halfway through them
+      spmotif:
+        model: *motif-network
+        training: {epochs: 40}
+      spmotif-0.9:
+        more_methods: *all-methods
+      mnist75sp:
+        model: {backbone: graphconv, layers: 2, readout: max}
+        training: {epochs: 12}
+        method_settings: {gsat: {decay_epochs: 3}}
+      graph-sst2:
+        model: {backbone: arma, layers: 2, batch_norm: false}
+        training: {epochs: 16}
+        method_settings: {gsat: {decay_epochs: 4}}
+      molhiv:
+        more_methods: *all-methods
+        training: {epochs: 12, sampling: class-balanced}
+        method_settings: {gsat: {decay_epochs: 3}}
+
   paper:
     description: The CVG paper's Table 1, with every cell run under one protocol. 980 runs; meant for a cluster.
-    datasets: [spmotif-balanced, spmotif-0.5, spmotif-0.7, spmotif-0.9, mnist75sp, graph-sst2, molhiv]
+    datasets: *table-columns
     methods: *all-methods
     seeds: 10
     training: {epochs: 500}
