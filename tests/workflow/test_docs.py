@@ -4,11 +4,13 @@ import re
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 
+from graphshift.study.records import find_record
 from tests.molecules import write_molecules
-from tests.projects import ROOT, make_plan, parse_params
+from tests.projects import ROOT, make_plan, parse_params, run_all
 from tests.workflow.driving import Project
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -49,6 +51,36 @@ def test_a_fragment_of_params_yaml_is_valid(page):
     study |= shown.get("studies", {}).get("mine", {})
     params = shown | {"study": "mine", "studies": {"mine": study}}
     assert make_plan(parse_params(yaml.safe_dump(params).encode())).study().methods == study["methods"]
+
+
+def run_briefly(params, name):
+    """A study of the manual, for one seed and one epoch."""
+    params["studies"][name] |= {"seeds": 1, "training": {"epochs": 1}}
+    run_all(study := make_plan(parse_params(yaml.safe_dump(params | {"study": name}).encode())).study())
+    return study
+
+
+def test_a_table_of_molecules_is_a_data_set_and_its_predictions_open(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame(write_molecules(tmp_path / "made.csv")).rename(columns={"y": "p_np"}).to_csv("BBBP.csv", index=False)
+    params = yaml.safe_load(*blocks("docs/inputs.md", "yaml"))
+    study = run_briefly(
+        params | {"studies": {"mine": {"datasets": list(params["datasets"]), "methods": ["erm"]}}}, "mine"
+    )
+    assert [dataset.split["by"] for dataset in study.datasets] == ["scaffold", "random"]
+    exec(*blocks("docs/formats.md", "python"), names := {"folder": study.runs[0].folder})
+    assert names["logits"].shape == (24, 1)
+
+
+def test_the_churn_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    random, ids = np.random.default_rng(0), np.arange(100)
+    numbers = {name: random.integers(18, 80, len(ids)) for name in ("age", "spend_q1", "spend_q2")}
+    words = {"city": random.choice(["Lima", "Oslo"], len(ids)), "left": random.choice(["yes", "no"], len(ids))}
+    pd.DataFrame({"id": ids, **numbers, **words}).to_csv("customers.csv", index=False)
+    pd.DataFrame({"source": ids, "target": np.roll(ids, 1), "minutes": ids % 7}).to_csv("calls.csv", index=False)
+    study = run_briefly(yaml.safe_load(*blocks("docs/tasks.md", "yaml")), "churn")
+    assert [find_record(run.folder, "evaluate").status for run in study.runs] == ["finished", "finished"]
 
 
 def test_the_computation_graph_example_draws(tmp_path, monkeypatch):
