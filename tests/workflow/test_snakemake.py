@@ -5,6 +5,7 @@ import os
 import signal
 import sqlite3
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -80,6 +81,27 @@ def test_a_run_killed_twice_ends_with_the_predictions_of_an_unbroken_one(project
     (row,) = project.rows()
     assert project.record(row)["details"]["resumes"] == 2
     np.testing.assert_array_equal(project.logits(row), unbroken.logits(row))
+
+
+@pytest.mark.slow
+def test_a_kill_between_a_record_and_the_end_of_its_job_loses_nothing(project):
+    project.set(LONG)
+    workflow = project.start("snakemake", "--cores", "1", "--nolock", start_new_session=True)
+    run = project.await_epoch(workflow, 1)
+    workflow.send_signal(signal.SIGSTOP)  # the job goes on, and Snakemake never learns that it finished
+    try:
+        deadline = time.monotonic() + 300
+        while not (run / "train.json").exists() and time.monotonic() < deadline:
+            time.sleep(0.1)
+    finally:
+        os.killpg(workflow.pid, signal.SIGKILL)
+        workflow.communicate()
+    trained = project.trainings()
+    assert len(trained) == 1
+
+    assert "The results are in" in project.run("snakemake", "--cores", "1")
+    assert [row["status"] for row in project.rows()] == ["finished"]
+    assert project.trainings() == trained
 
 
 @pytest.mark.slow
