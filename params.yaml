@@ -44,7 +44,7 @@ studies:
       gsat: {decay_epochs: 3} # so that its schedule ends well within the budget
 
   laptop:
-    description: The columns of `paper` in about ten core-hours. Five methods on all seven, and all fourteen on two.
+    description: The seven columns of the CVG paper in about ten core-hours. Five methods on each, and all fourteen on two.
     datasets: &table-columns [spmotif-balanced, spmotif-0.5, spmotif-0.7, spmotif-0.9, mnist75sp, graph-sst2, molhiv]
     methods: [erm, gsat, dir, ciga, cvg]
     seeds: 3
