@@ -3,7 +3,6 @@
 import fcntl
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,11 +18,12 @@ from graphshift.datasets.readers.pyg import save_graphs
 from graphshift.datasets.splitting.options import parse_split
 from graphshift.delivery.card import CARD
 from graphshift.errors import UserError
-from graphshift.files import replacing, write_text
+from graphshift.files import write_text
 from graphshift.project import lay_out_workflow
 from graphshift.stages.audit import Audit, audit
 from graphshift.stages.audit_text import describe
 from graphshift.stages.default_study import STUDY, default_params
+from graphshift.stages.input_copies import copy_input
 from graphshift.stages.plan import make_plan
 from graphshift.study.fingerprint import digest
 from graphshift.study.manifest import remove_markers
@@ -103,15 +103,9 @@ def _check(params: dict[str, Any]) -> None:
 
 
 def _lay_out(out: Path, source: File, params: dict[str, Any], found: Audit) -> None:
-    """The folder gets its own copy of the input, so that it can be rerun anywhere."""
     remove_markers(out / "model")
-    path = source.input.path.resolve()
-    copies = {out / "input" / path.name / (file.name if path.is_dir() else ""): file for file in source.input_files()}
-    for copy, file in copies.items():
-        with replacing(copy) as draft:
-            shutil.copyfile(file, draft)
-    for older in [file for file in (out / "input").rglob("*") if file.is_file() and file not in copies]:
-        older.unlink()
+    (dataset,) = params["datasets"].values()
+    dataset["path"] = copy_input(source.input.path.resolve(), source.input_files(), out).as_posix()
     lay_out_workflow(out)
     write_text(out / PARAMS_FILE, HEADING + yaml.safe_dump(params, sort_keys=False, allow_unicode=True))
     write_text(out / "audit.json", found.model_dump_json(indent=1) + "\n")
