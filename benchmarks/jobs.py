@@ -11,7 +11,7 @@ import yaml
 
 from benchmarks.workloads import build
 from graphshift.study.loading import load_plan
-from graphshift.study.manifest import marker_of
+from graphshift.study.markers import report_marker
 from graphshift.study.records import CHECKPOINT, read_history
 
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--config", "study=paper"]
@@ -86,7 +86,7 @@ def no_op(device):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.touch()
     shutil.copytree(_a_results_folder(), study.folder)
-    marker_of(study).touch()
+    report_marker(study).touch()
     for file in study.folder.rglob("*"):
         file.touch()
     seconds, output = _seconds(SNAKEMAKE)

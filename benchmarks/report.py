@@ -17,7 +17,7 @@ EPOCHS = 500
 def measure() -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         study = synthetic.write_runs(synthetic.paper_sized_study(), EPOCHS)
-        write_manifest(study)
+        write_manifest(study, study.folder)
         started, cpu_before = time.perf_counter(), _cpu_seconds_of_children()
         command = [sys.executable, "-m", "graphshift", "report", str(study.folder)]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)

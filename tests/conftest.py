@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from graphshift.study.registry import BACKBONES, METHODS, PLUGIN_FILES
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
 
@@ -28,3 +30,12 @@ def with_denormal_numbers():
     """A stage flushes them to zero for its whole process, and Hypothesis then refuses to draw floats."""
     if torch := sys.modules.get("torch"):
         torch.set_flush_denormal(False)
+
+
+@pytest.fixture(autouse=True)
+def unplugged_afterwards():
+    yield
+    for name in PLUGIN_FILES:
+        del sys.modules[name]
+    for table in (PLUGIN_FILES, METHODS.plugged_in, BACKBONES.plugged_in):
+        table.clear()

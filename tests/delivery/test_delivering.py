@@ -4,6 +4,8 @@ import contextlib
 import csv
 import json
 import shutil
+import warnings
+from importlib import metadata
 from pathlib import Path
 
 import numpy as np
@@ -62,6 +64,19 @@ def test_the_model_is_refitted_on_all_rows_and_predicts_new_scaffolds(model, hom
     assert {file.suffix for file in model.glob("[!.]*")} == {".json", ".safetensors", ".csv"}
     assert table["prediction"].tolist() == ["active", "inactive"]
     assert table["probability"][0] > 0.5 > table["probability"][1]
+
+
+def test_a_model_warns_when_a_library_changes_its_predictions(model, monkeypatch):
+    with warnings.catch_warnings(action="error"):
+        graphshift.load_model(model)
+    card = json.loads((model / "model.json").read_text())
+    assert card["provenance"]["scikit-learn"] == metadata.version("scikit-learn")
+    card["provenance"]["rdkit"] = "2020.3.1"
+    (model / "model.json").write_text(json.dumps(card))
+    other = rdFingerprintGenerator.GetMorganGenerator(radius=1, fpSize=2048)
+    monkeypatch.setattr("graphshift.datasets.readers.molecules._MORGAN", other)
+    with pytest.warns(UserWarning, match=rf"no longer predicts .* rdkit 2020\.3\.1 \(now {metadata.version('rdkit')}"):
+        assert len(graphshift.load_model(model).predict([WITH])) == 1
 
 
 def test_novelty_is_the_tanimoto_distance_to_the_nearest_training_molecule(model, home):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from graphshift.study.fingerprint import digest
+from graphshift.keys.digests import digest
 from graphshift.study.plan import Cell, Dataset, Study
 from graphshift.study.records import EXPLANATIONS, Record, write_history
 from graphshift.study.report_settings import ReportSettings

@@ -10,7 +10,7 @@ import yaml
 from graphshift.errors import UserError
 from graphshift.files import read_json
 from graphshift.report.build import build_report
-from graphshift.study.manifest import marker_of
+from graphshift.study.markers import report_marker
 from graphshift.study.records import HISTORY, find_record
 from tests.report.reading import Page, read_csv
 from tests.report.synthetic import cell, dataset, study, tuned_cell, write_run, write_runs, write_scores
@@ -28,7 +28,7 @@ def test_a_method_that_one_data_set_lacks_leaves_an_empty_cell_and_no_missing_ru
     cells = [cell(mild, "erm"), cell(mild, "gsat"), cell(strong, "erm"), cell(strong, "gsat"), cell(strong, "dir")]
     whole = write_runs(study(cells, analyses=["bias"]))
     build_report(whole)
-    assert marker_of(whole).exists()
+    assert report_marker(whole).exists()
     table = (whole.folder / "table.md").read_text(encoding="utf-8")
     assert re.search(r"\| dir +\| +\| +\**\d\d\.\d\d ± ", table)
     assert "An empty cell is not part of the study." in table
@@ -47,7 +47,7 @@ def test_a_complete_report_holds_every_result_file():
     whole.description = "<script>text</script>"
     write_run(whole.runs[0], divergence="it blew up")
     build_report(whole)
-    assert marker_of(whole).exists()
+    assert report_marker(whole).exists()
 
     rows = read_csv(whole.folder / "runs.csv")
     assert ",".join(rows[0]).startswith(f"{FIXED_COLUMNS},")
@@ -89,17 +89,41 @@ def test_another_process_writes_the_same_bytes_without_torch():
     assert {"matplotlib", "torch", "scipy.stats"} & set(imports) == {"matplotlib"}
 
 
-def test_a_study_with_no_runs_is_marked_and_loses_its_old_figures_and_marker():
+def test_a_study_with_no_runs_is_marked_and_loses_figures_that_no_manifest_explains():
     whole = study([cell(dataset(), "cvg"), tuned_cell(dataset(), "erm", [0.1])], analyses=["bias", "grid"])
     (whole.folder / "figures").mkdir(parents=True)
-    for stale in (whole.folder / "figures" / "scores-gone.pdf", marker_of(whole)):
+    for stale in (whole.folder / "figures" / "scores-gone.pdf", report_marker(whole)):
         stale.touch()
     build_report(whole)
-    assert not marker_of(whole).exists()
+    assert not report_marker(whole).exists()
     assert list((whole.folder / "figures").iterdir()) == []
     assert {row["status"] for row in read_csv(whole.folder / "runs.csv")} == {"missing"}
     for name in ("table.md", "table.tex", "report.html"):
         assert "Incomplete: 6 of 6 runs missing" in (whole.folder / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("earlier", [[0.4, 0.5], [0.4, None]], ids=["whole", "nearly whole"])
+def test_finished_results_stay_until_newer_ones_are_whole(earlier):
+    build_report(write_scores(dataset(), {"erm": earlier}))
+    newer = study([cell(dataset(), "erm", lr=0.1)], seeds=2)
+    kept = contents(newer.folder)
+    write_run(newer.runs[0], test=0.7)
+
+    assert build_report(newer) == newer.folder / "unfinished"
+    assert kept.items() <= contents(newer.folder).items()
+    assert [row["test"] for row in read_csv(newer.folder / "unfinished/runs.csv")] == ["0.7", ""]
+
+    write_run(newer.runs[1], test=0.8)
+    assert build_report(newer) == newer.folder
+    assert [row["test"] for row in read_csv(newer.folder / "runs.csv")] == ["0.7", "0.8"]
+    assert not (newer.folder / "unfinished").exists()
+
+
+def test_a_report_in_progress_grows_in_place():
+    growing = write_scores(dataset(), {"erm": [0.4, None, None]})
+    build_report(growing)
+    write_run(growing.runs[1])
+    assert build_report(growing) == growing.folder
 
 
 def test_two_versions_of_a_data_set_are_never_mixed():

@@ -6,7 +6,7 @@ from graphshift.report.build import build_report
 from graphshift.stages import data
 from graphshift.stages.evaluate import evaluate
 from graphshift.stages.train import train
-from graphshift.study.manifest import marker_of
+from graphshift.study.markers import report_marker
 from graphshift.study.records import find_record, read_history
 from tests.projects import build_data, plan_with, run_all
 
@@ -66,7 +66,7 @@ def test_the_report_says_what_shifted_only_when_asked_and_is_incomplete_until_it
     run_all(study)
     build_report(study)
     assert "not been compared yet" in (study.folder / "report.html").read_text()
-    assert not marker_of(study).exists()
+    assert not report_marker(study).exists()
 
     data.derive(*plan.derived_at(study.shifts["motifs"].folder))
     build_report(study)
@@ -78,4 +78,4 @@ def test_the_report_says_what_shifted_only_when_asked_and_is_incomplete_until_it
     assert f"motifs: {metrics['test/unfamiliar']:.0%} of the test graphs have an unfamiliar shape" in page
     assert "degree 3, 4-ring" in page  # a ladder's nodes
     assert (study.folder / "figures" / "shift-topics-motifs.svg").exists()
-    assert marker_of(study).exists()
+    assert report_marker(study).exists()

@@ -6,22 +6,15 @@ import sys
 import pytest
 
 from graphshift.errors import UserError
-from graphshift.study import fingerprint
-from graphshift.study.plugins import REGISTRIES, load_plugins
+from graphshift.keys.identities import code_digest
+from graphshift.keys.parts import registered_part
+from graphshift.study.plugins import load_plugins
+from graphshift.study.registry import METHODS
 from tests.projects import ROOT
 
 TUTORIAL = (ROOT / "docs/your-method.md").read_text()
 METHOD, BACKBONE = re.findall(r"```python\n(.*?)```", TUTORIAL, re.DOTALL)
 (PARAMS,) = re.findall(r"```yaml\n(.*?)```", TUTORIAL, re.DOTALL)
-
-
-@pytest.fixture(autouse=True)
-def unplugged_afterwards():
-    yield
-    for name in fingerprint.PLUGIN_FILES:
-        del sys.modules[name]
-    for table in (fingerprint.PLUGIN_FILES, *(registry.plugged_in for registry in REGISTRIES.values())):
-        table.clear()
 
 
 @pytest.mark.slow
@@ -45,11 +38,11 @@ def test_a_plug_ins_key_holds_the_plug_ins_that_it_imports(tmp_path):
     (tmp_path / "shared_part.py").write_text("POWER = 2\n")
     (tmp_path / "own_part.py").write_text(f"from shared_part import POWER\n{METHOD}")
     load_plugins([tmp_path / "shared_part.py", tmp_path / "own_part.py"])
-    before = fingerprint.code_digest(["own_part"])
+    before = code_digest([registered_part(METHODS, "decoupling")])
     (tmp_path / "shared_part.py").write_text("POWER = 2  # a comment\n")
-    assert fingerprint.code_digest(["own_part"]) == before
+    assert code_digest([registered_part(METHODS, "decoupling")]) == before
     (tmp_path / "shared_part.py").write_text("POWER = 4\n")
-    assert fingerprint.code_digest(["own_part"]) != before
+    assert code_digest([registered_part(METHODS, "decoupling")]) != before
 
 
 @pytest.mark.parametrize(

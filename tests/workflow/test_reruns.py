@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from graphshift.study.fingerprint import PACKAGE
+from graphshift.keys.digests import PACKAGE
 from tests.projects import ROOT
 from tests.workflow.driving import Project
 
@@ -34,6 +34,13 @@ def test_a_change_retrains_what_it_touches_and_no_more(project, front, other, tm
     project.set()  # every run exists, and yet the report is stale
     assert project.trained_by(*front) == []
     assert project.rows() == first_rows
+
+    with (source / "stages/evaluate.py").open("a") as stage:
+        stage.write("\nUNUSED = 1\n")
+    scored = [project.record(row, "evaluate")["id"] for row in first_rows]
+    assert project.trained_by(*front) == []
+    assert not {project.record(row, "evaluate")["id"] for row in first_rows} & set(scored)
+    shutil.copy(PACKAGE / "stages/evaluate.py", source / "stages")
 
     with (source / "methods/cvg.py").open("a") as method:
         method.write("\nUNUSED = 1\n")

@@ -1,6 +1,6 @@
 """If the study asks for it, turn its winner into a model folder."""
 
-from graphshift.study.manifest import model_marker
+from graphshift.study.markers import model_marker
 
 delivery_records, model_files = [], []
 

@@ -4,6 +4,7 @@ import logging
 import re
 import subprocess
 
+from graphshift.study.manifest import folder_for_unfinished
 from graphshift.tracking.dvc_record import dvc_stage, record_outputs
 from graphshift.tracking.watcher import Watcher
 
@@ -19,11 +20,11 @@ def has_results():
     return is_only_lecture() or MARKER.exists()
 
 
-def show_results():
+def show_results(folder=study.folder):
     if is_only_lecture():
         print(f"\nThe comparisons are in {lecture.INDEX}", flush=True)
-    elif dvc_stage() in (None, "report") and (study.folder / "table.md").exists():
-        print(f"\n{(study.folder / 'table.md').read_text(encoding='utf-8')}\nThe results are in {study.folder}/", flush=True)
+    elif dvc_stage() in (None, "report") and (folder / "table.md").exists():
+        print(f"\n{(folder / 'table.md').read_text(encoding='utf-8')}\nThe results are in {folder}/", flush=True)
 
 
 def is_worth_showing(record):
@@ -55,4 +56,4 @@ onerror:
     reported = not is_only_lecture() and subprocess.run(command, stdout=subprocess.DEVNULL).returncode == 0
     finish()
     if reported:
-        show_results()
+        show_results(folder_for_unfinished(study))

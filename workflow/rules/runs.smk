@@ -4,10 +4,14 @@ import re
 
 import snakemake_executor_plugin_slurm as slurm_executor
 
+from graphshift.study.evaluations import evaluation_files
+from graphshift.study.markers import MARKER_PREFIX
 from graphshift.study.tuning import choice_folder, with_winners
 
 # Otherwise a Slurm job is not told of `group-components`, and starts the runs that share its GPU one after another.
 slurm_executor.common_settings.pass_group_args = True
+
+EVALUATED = ["runs/{cell}/{seed}/evaluate.json", f"runs/{{cell}}/{{seed}}/{MARKER_PREFIX}{study.evaluation}"]
 
 
 def run_data(wildcards):
@@ -19,7 +23,7 @@ def run_records(wildcards):
     if study.trials:
         checkpoints.choose.get()  # the job list grows here, once the trials have ended
         chosen = with_winners(study)
-    return [f"{run.folder}/evaluate.json" for run in chosen.runs]
+    return [str(file) for run in chosen.runs for file in evaluation_files(run)]
 
 
 wildcard_constraints:
@@ -48,7 +52,7 @@ rule evaluate:
         trained=ancient("runs/{cell}/{seed}/train.json"),
         data=run_data,
     output:
-        "runs/{cell}/{seed}/evaluate.json",
+        EVALUATED,
     log:
         "logs/runs/{cell}/{seed}/evaluate.log",
     group:
@@ -68,12 +72,13 @@ if ensembles := [cell for cell in study.cells if cell.members]:
             cell="|".join(re.escape(str(cell.folder.relative_to("runs"))) for cell in ensembles),
         input:
             members=lambda wildcards: [
-                ancient(f"{member.folder}/{wildcards.seed}/evaluate.json")
+                ancient(str(file))
                 for member in CELLS[f"runs/{wildcards.cell}"].members
+                for file in evaluation_files(member.run(int(wildcards.seed)))
             ],
         output:
             "runs/{cell}/{seed}/train.json",
-            "runs/{cell}/{seed}/evaluate.json",
+            EVALUATED,
         shell:
             "{GRAPHSHIFT:q} stage blend runs/{wildcards.cell:q}/{wildcards.seed}"
 

@@ -1,6 +1,7 @@
 """The `graphshift` command."""
 
 import sys
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -75,8 +76,10 @@ def report(
         if results
         else selected_study(study=study, datasets=datasets, methods=methods, seeds=seeds)
     )
-    build_report(with_winners(chosen))
-    print(f"Wrote {chosen.folder}")
+    folder = build_report(with_winners(chosen))
+    print(f"Wrote {folder}")
+    if folder != chosen.folder:
+        print(f"The earlier results stay in {chosen.folder} until these are whole.")
 
 
 @app.command()
@@ -94,21 +97,22 @@ def sync(watch: Annotated[bool, typer.Option(hidden=True)] = False) -> None:
 
 @app.command()
 def prune(yes: Annotated[bool, typer.Option("--yes", help="Delete without asking.")] = False) -> None:
-    """List the runs that no study in params.yaml and no manifest in results/ names, and offer to delete them."""
+    """List the runs and data that no study and no manifest in results/ names, and offer to delete them."""
     from graphshift.study.loading import load_plan
-    from graphshift.study.pruning import delete_run, size_of, unnamed_runs
+    from graphshift.study.pruning import delete, size_of, unnamed_folders
 
-    if not (runs := unnamed_runs(load_plan())):
-        print("Nothing to prune: a study or a manifest names every run.")
+    if not (sizes := {folder: size_of(folder) / 1e6 for folder in unnamed_folders(load_plan().studies.values())}):
+        print("Nothing to prune: a study or a manifest names every run and every data set.")
         return
-    print(*runs, sep="\n")
-    if yes or typer.confirm(f"Delete these {len(runs)} runs ({sum(map(size_of, runs)) / 1e6:.1f} MB)?"):
-        for run in runs:
-            delete_run(run)
-        print(f"Deleted {len(runs)} runs.")
+    print(*(f"{size:9,.1f} MB  {folder}" for folder, size in sizes.items()), sep="\n")
+    if yes or typer.confirm(f"Delete these {len(sizes)} folders ({sum(sizes.values()):,.1f} MB)?"):
+        for folder in sizes:
+            delete(folder)
+        print(f"Deleted {len(sizes)} folders.")
 
 
 def main() -> None:
+    warnings.formatwarning = lambda message, *origin, **more: f"warning: {message}\n"
     try:
         app()
     except UserError as error:

@@ -10,6 +10,7 @@ import numpy as np
 
 from graphshift.graphs.schema import Schema
 from graphshift.graphs.store import Graph
+from graphshift.keys.added_settings import keyed
 from graphshift.study import settings
 
 
@@ -56,7 +57,7 @@ class Source(ABC):
 
     def identity(self) -> Any:
         """All that decides the graphs, as JSON and the same on every machine: so a file's content, not its path."""
-        return self.settings.model_dump()
+        return keyed(self.settings)
 
     @staticmethod
     def missing_dependencies(settings: Any) -> list[str]:

@@ -19,6 +19,7 @@ from graphshift.datasets.readers.targets import Censored, Target, Task, read_tar
 from graphshift.errors import UserError
 from graphshift.graphs.schema import Column, Schema
 from graphshift.graphs.store import Graph
+from graphshift.keys.added_settings import keyed
 from graphshift.study.settings import parse
 
 ENVIRONMENT = "environment"
@@ -120,7 +121,7 @@ class File(Source):
             with path.open("rb") as file:
                 digests.append(hashlib.file_digest(file, "sha256").hexdigest())
         # The header is in it because a file's suffix can decide how its lines are cut.
-        return {**self.settings.model_dump(exclude={"path"}), "content": digests, "header": self.input.header}
+        return {**keyed(self.settings, but={"path"}), "content": digests, "header": self.input.header}
 
 
 def file_settings(path: Path, **options: str | None) -> File.Settings:

@@ -28,6 +28,7 @@ from graphshift.errors import UserError
 from graphshift.graphs.neighbourhoods import Network
 from graphshift.graphs.schema import Schema
 from graphshift.graphs.store import Graph
+from graphshift.keys.added_settings import keyed
 
 REQUIRED = {
     "nodes": "the path of the table of nodes",
@@ -119,7 +120,7 @@ class UserNetwork(Source):
         for path in self.input_files():
             with path.open("rb") as file:
                 digests.append(hashlib.file_digest(file, "sha256").hexdigest())
-        return {**self.settings.model_dump(exclude={"nodes", "edges"}), "content": digests}
+        return {**keyed(self.settings, but={"nodes", "edges"}), "content": digests}
 
     def _open(self, path: Path, holds: str, naming: list[str]) -> Rows:
         target = [self.settings.target] if self.settings.predict == holds and self.settings.target else []

@@ -22,6 +22,7 @@ class Member(BaseModel):
     backbone: str | None
     derived: dict[str, dict[str, Any]]  # the features to compute for each new graph, with their settings
     weight: float
+    newer_built_ins: list[str] = []  # of `base` and `backbone`, the names that a plug-in may have too, but did not
 
 
 class Card(BaseModel):
@@ -35,6 +36,7 @@ class Card(BaseModel):
     training_graphs: int
     comparison: dict[str, Any]  # the scores before the refit, and why this method was chosen
     provenance: dict[str, Any]
+    checks: dict[str, dict[str, Any]] = {}  # its predictions for a few SMILES, when it was made
 
     def write(self, folder: Path) -> None:
         write_json(folder / CARD, self.model_dump(mode="json"))

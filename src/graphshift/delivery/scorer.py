@@ -1,7 +1,7 @@
 """From graphs to rows of predictions, with the files of a model folder."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -13,6 +13,7 @@ import torch
 from graphshift.datasets.derived.attaching import graphs_with_computed
 from graphshift.datasets.readers.base import Rejected
 from graphshift.delivery.card import NOVELTY, Card, features_of, member_file
+from graphshift.delivery.self_check import Answers, warn_of_changes
 from graphshift.errors import UserError
 from graphshift.files import Unreadable
 from graphshift.graphs.store import Graph, write_store
@@ -42,6 +43,10 @@ class Scorer:
             raise UserError(f"{error.problem} Copy the model folder again, or fit it anew.") from None
         self.classes = card.data.classes
         self.columns = ["prediction", *["probability"] * bool(self.classes), "novelty", "error"]
+        warn_of_changes(card, self.answers(card.checks), folder)
+
+    def answers(self, molecules: Collection[str]) -> Answers:
+        return dict(zip(molecules, self.rows([_graph_of(smiles) for smiles in molecules]), strict=True))
 
     def require_kind(self, molecules: bool) -> None:
         if molecules and not self.card.data.molecules:
@@ -103,10 +108,20 @@ def chunks(items: Iterable[T]) -> Iterator[list[T]]:
         yield chunk
 
 
+def _graph_of(smiles: str) -> Graph | Rejected:
+    from graphshift.datasets.readers.molecules import molecule_graph  # a model of other graphs needs no RDKit
+
+    try:
+        return molecule_graph(smiles)
+    except Rejected as reason:
+        return reason
+
+
 def _require_code_for(card: Card, folder: Path) -> None:
+    """A built-in that has since taken the name of a model's plug-in is other code, and does not serve."""
     for member in card.members:
         for registry, name in ((METHODS, member.base), (BACKBONES, member.backbone)):
-            if name and not (name in registry.plugged_in or registry.built_in(name)):
+            if name and not (registry.is_taken(name) or (name in member.newer_built_ins and registry.built_in(name))):
                 raise UserError(
                     f"{folder} uses the {registry.kind} '{name}', which is not built in. Name the file that defines "
                     "it with `--plugin FILE`, or in Python with `load_model(..., plugins=[FILE])`."

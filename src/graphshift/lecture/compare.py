@@ -11,7 +11,7 @@ from graphshift.files import replacing, write_text
 from graphshift.lecture.base import Comparison
 from graphshift.report.plotting import render, style
 from graphshift.study.lecture import comparison_marker
-from graphshift.study.manifest import remove_markers
+from graphshift.study.markers import remove_markers
 from graphshift.study.plan import DOWNLOADS
 from graphshift.study.records import Record
 from graphshift.study.registry import Registry

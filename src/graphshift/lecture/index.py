@@ -3,9 +3,9 @@
 from jinja2 import Environment, StrictUndefined
 
 from graphshift.files import write_text
-from graphshift.study.fingerprint import PACKAGE
+from graphshift.keys.digests import PACKAGE
 from graphshift.study.lecture import COMPARISONS, FOLDER, INDEX, index_marker
-from graphshift.study.manifest import remove_markers
+from graphshift.study.markers import remove_markers
 from graphshift.study.records import read_record, record_path
 
 PAGE = """<!doctype html>

@@ -1,5 +1,6 @@
 """Write a study's results folder."""
 
+import shutil
 from pathlib import Path
 
 from graphshift.files import remove_drafts, replacing, write_json, write_text
@@ -26,7 +27,8 @@ from graphshift.report.writers.latex import latex_text
 from graphshift.report.writers.markdown import markdown_text
 from graphshift.report.writers.page import TEMPLATES, page_text
 from graphshift.spreadsheet import csv_text
-from graphshift.study.manifest import marker_of, remove_markers, write_manifest
+from graphshift.study.manifest import MANIFEST, UNFINISHED, folder_for_unfinished, write_manifest
+from graphshift.study.markers import remove_markers, report_marker
 from graphshift.study.plan import Study
 from graphshift.study.records import Record
 
@@ -39,27 +41,32 @@ ANALYSES = {
 }
 
 
-def build_report(study: Study) -> None:
-    """Report whatever has finished. Only a complete report gets the marker that tells Snakemake so."""
+def build_report(study: Study) -> Path:
+    """Report whatever has finished, and return the folder. Only a complete report gets Snakemake's marker."""
     record = Record(stage="report", name=study.folder.name, params={"study": study.name, "seeds": study.seeds})
     # All is read before anything is written, so a damaged run leaves the last report whole.
     results = Results(study, gather_outcomes(study))
     curves = read_curves(results)
     sections = _sections(results, curves)
     texts, summary = _texts(results, curves, sections), data_files.summary(results)
-
-    remove_markers(study.folder)
-    for folder in (study.folder, study.folder / "figures", study.folder / "plots"):
-        remove_drafts(folder)
-    write_manifest(study)
-    for name, text in texts.items():
-        write_text(study.folder / name, text)
-    write_json(study.folder / "summary.json", summary)
-    _replace_figures(study.folder / "figures", [chart for section in sections for chart in section.charts])
-    record.finish(study.folder, summary)
     is_compared = all(path.exists() for path in study.shift_records)
-    if is_compared and not results.count("missing") and (not study.delivery or verdict(study)):
-        write_text(marker_of(study), "")
+    is_whole = is_compared and not results.count("missing") and (not study.delivery or verdict(study))
+    folder = study.folder if is_whole else folder_for_unfinished(study)
+
+    remove_markers(folder)
+    for each in (folder, folder / "figures", folder / "plots"):
+        remove_drafts(each)
+    write_manifest(study, folder)
+    for name, text in texts.items():
+        write_text(folder / name, text)
+    write_json(folder / "summary.json", summary)
+    _replace_figures(folder / "figures", [chart for section in sections for chart in section.charts])
+    record.finish(folder, summary)
+    if (folder / UNFINISHED / MANIFEST).exists():
+        shutil.rmtree(folder / UNFINISHED)
+    if is_whole:
+        write_text(report_marker(study), "")
+    return folder
 
 
 def _sections(results: Results, curves: Curves) -> list[Section]:

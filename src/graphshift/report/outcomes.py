@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from graphshift.errors import UserError
 from graphshift.files import damaged
+from graphshift.study.evaluations import is_evaluated
 from graphshift.study.plan import Cell, Study
 from graphshift.study.records import Record, find_record, record_path
 
@@ -33,7 +34,7 @@ def _outcome(cell: Cell, seed: int) -> Outcome:
         return Outcome(cell, seed, "missing", None, "its tuning trials have not all ended")
     folder = cell.run(seed).folder
     trained, evaluated = find_record(folder, "train"), find_record(folder, "evaluate")
-    if trained is None or evaluated is None:
+    if trained is None or evaluated is None or not is_evaluated(cell.run(seed)):
         return Outcome(cell, seed, "missing", folder, "not evaluated" if trained else "not trained")
     gpu_unusable = any(record.provenance.get("gpu_unusable") for record in (trained, evaluated))
     if evaluated.status == "diverged":

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from graphshift.study.evaluations import begin_evaluation
 from graphshift.study.metrics import METRICS
 from graphshift.study.outputs import blend, mean_loss
 from graphshift.study.plan import Run
@@ -18,6 +19,7 @@ def blend_members(run: Run) -> None:
     for record in (training, evaluation):
         record.provenance = trained[0].provenance | record.provenance
     training.write(run.folder / STARTED_RUN)
+    begin_evaluation(run)
     if diverged := [record.name for record in evaluated if record.status == "diverged"]:
         for record in (training, evaluation):
             record.finish(run.folder, {}, diverged=True, divergence=f"its member {diverged[0]} diverged")

@@ -4,14 +4,15 @@ from typing import Any
 
 from graphshift.errors import UserError, suggest
 from graphshift.graphs.schema import Schema
+from graphshift.keys.added_settings import keyed
+from graphshift.keys.digests import digest
+from graphshift.keys.identities import code_digest, identities
+from graphshift.keys.parts import BLENDING, EVALUATION, TRAINING, metric_part, registered_part
 from graphshift.models.ensemble import Ensemble
 from graphshift.nn.suitability import network_objection, unread_setting
-from graphshift.study.fingerprint import code_digest, digest
 from graphshift.study.plan import RUNS, Cell, Dataset, Derived
 from graphshift.study.registry import BACKBONES, DERIVED, METHODS
 from graphshift.study.settings import ModelSettings, TrainingSettings
-
-RUN_STAGES = ("graphshift.stages.train", "graphshift.stages.evaluate")
 
 Changes = dict[str, Any]  # a method's own settings by name, and the shared ones as `model.NAME` and `training.NAME`
 
@@ -30,33 +31,37 @@ def resolve_cell(
         wanted = wanted | {"node-cycles": {"max_cycle": model.node_cycles}}
     derived = [resolve_derived(dataset, *each) for each in wanted.items()]
 
-    resolved = {"settings": settings.model_dump(), "model": model.model_dump(), "training": training.model_dump()}
-    modules, unsuited = [method.__module__, *RUN_STAGES], None
+    resolved = {"settings": settings}
+    parts, unsuited = [registered_part(METHODS, method.name), TRAINING, metric_part(dataset.metric)], None
     if method.is_network:
-        modules.append(BACKBONES[model.backbone].__module__)
+        resolved |= {"model": model, "training": training}
+        parts.append(registered_part(BACKBONES, model.backbone))
         unsuited = unread_setting(asked) or network_objection(model, schema, method.keeps_edges)
-    else:
-        resolved |= {"model": {}, "training": {}}
+    unread: dict[str, Any] = {"model": {}, "training": {}}
+    hashed = unread | {group: keyed(values) for group, values in resolved.items()}
     inputs = [folder.as_posix() for folder in (dataset.split_folder, *(each.folder for each in derived))]
     return Cell(
         dataset=dataset,
         method=name,
         base=method.name,
-        **resolved,
+        **unread | {group: values.model_dump() for group, values in resolved.items()},
         derived=derived,
         uses_oracle=method.uses_oracle(settings, schema),
         objection=unsuited or _objection(method, settings, schema, training),
-        folder=RUNS / dataset.name / name / digest(method.name, resolved, inputs, code_digest(modules)),
+        folder=RUNS / dataset.name / name / digest(method.name, hashed, inputs, code_digest(parts)),
+        code=identities(parts),
+        evaluation=code_digest([EVALUATION]),
         drawn=drawn or {},
     )
 
 
 def resolve_derived(dataset: Dataset, name: str, values: dict[str, Any]) -> Derived:
     derivation = DERIVED[name]
-    settings = derivation.Settings(**values).model_dump()
+    settings = derivation.Settings(**values)
     split = dataset.split_folder.name if derivation.reads_split else None
-    folder = dataset.folder / "features" / f"{name}-{digest(settings, split, code_digest([derivation.__module__]))}"
-    return Derived(name=name, settings=settings, reads_split=derivation.reads_split, folder=folder)
+    key = digest(keyed(settings), split, code_digest([registered_part(DERIVED, name)]))
+    folder = dataset.folder / "features" / f"{name}-{key}"
+    return Derived(name=name, settings=settings.model_dump(), reads_split=derivation.reads_split, folder=folder)
 
 
 def _objection(method: Any, settings: Any, schema: Schema, training: TrainingSettings) -> str | None:
@@ -78,7 +83,7 @@ def join_ensembles(cells: list[Cell], where: str) -> None:
         cell.members = [other for name, other in others.items() if name in (cell.settings["members"] or others)]
         cell.weights = Ensemble.weights([METHODS[member.base].is_network for member in cell.members])
         folders = [member.folder.as_posix() for member in cell.members]
-        cell.folder = cell.folder.with_name(digest(folders, cell.weights, code_digest(["graphshift.stages.blend"])))
+        cell.folder = cell.folder.with_name(digest(folders, cell.weights, code_digest([BLENDING])))
         cell.objection = _ensemble_objection(cell)
         cell.trials, cell.is_chosen = [], True
 

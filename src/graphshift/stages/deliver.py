@@ -12,6 +12,8 @@ from graphshift.delivery.assessment import assess
 from graphshift.delivery.calibration import Calibration
 from graphshift.delivery.card import NOVELTY, SPLIT_TABLE, Card, Member, features_of, member_file
 from graphshift.delivery.choosing import choose_winner
+from graphshift.delivery.scorer import Scorer
+from graphshift.delivery.self_check import MOLECULES
 from graphshift.errors import UserError
 from graphshift.files import write_text
 from graphshift.graphs.store import GraphStore
@@ -22,6 +24,7 @@ from graphshift.stages.hardware import choose_device
 from graphshift.study.metrics import METRICS
 from graphshift.study.plan import Cell, Study
 from graphshift.study.records import PREDICTIONS, SPLIT, VALIDATION, Record, Stage, read_record, record_path
+from graphshift.study.registry import BACKBONES, METHODS
 from graphshift.study.settings import ModelSettings, TrainingSettings
 from graphshift.tensor_files import read_tensors, write_tensors
 
@@ -58,7 +61,7 @@ def deliver(study: Study, threads: int = 1) -> Record:
     members = [_refit(cell, weight, study, store, device, number) for number, (cell, weight) in enumerate(weighted)]
     write_tensors(folder / "model" / NOVELTY, novelty.of(graphs).arrays)
     write_text(folder / "model" / SPLIT_TABLE, _split_table(store, split))
-    Card(
+    card = Card(
         method=winner.method,
         target=dataset.settings["target"],
         smiles=dataset.settings["smiles"],
@@ -69,7 +72,11 @@ def deliver(study: Study, threads: int = 1) -> Record:
         training_graphs=len(store),
         comparison=comparison,
         provenance=record.provenance | {"data_checksum": store.checksum, "split": dataset.split},
-    ).write(folder / "model")
+    )
+    card.write(folder / "model")
+    if store.schema.molecules:
+        card.checks = Scorer(folder / "model").answers(MOLECULES)
+        card.write(folder / "model")
     record.finish(folder, scores | {"training_graphs": len(store)}, comparison=comparison)
     return record
 
@@ -96,8 +103,10 @@ def _refit(cell: Cell, weight: float, study: Study, store: GraphStore, device: t
         raise UserError(f"Refitting '{cell.method}' on all rows diverged: {progress.divergence}. Lower `training.lr`.")
     model.save(study.delivery.folder / "model" / member_file(number))
     derived = {each.name: each.settings for each in cell.derived if not each.reads_split}
+    backbone = cell.model.get("backbone")
+    newer = [name for names, name in ((METHODS, cell.base), (BACKBONES, backbone)) if name and not names.is_taken(name)]
     return Member(
-        method=cell.method, base=cell.base, backbone=cell.model.get("backbone"), derived=derived, weight=weight
+        method=cell.method, base=cell.base, backbone=backbone, derived=derived, weight=weight, newer_built_ins=newer
     )
 
 

@@ -7,6 +7,7 @@ from graphshift.models.kinds import model_class
 from graphshift.stages.explain import explain
 from graphshift.stages.hardware import choose_device
 from graphshift.stages.inputs import load_parts, new_record
+from graphshift.study.evaluations import begin_evaluation
 from graphshift.study.metrics import METRICS
 from graphshift.study.plan import Run
 from graphshift.study.records import MODEL, PREDICTIONS, Record, read_record, record_path
@@ -17,6 +18,7 @@ from graphshift.tensor_files import Arrays, write_tensors
 def evaluate(run: Run, threads: int = 1) -> Record:
     dataset, folder, device = run.cell.dataset, run.folder, choose_device(threads)
     store = GraphStore(dataset.folder)
+    begin_evaluation(run)
     record = new_record("evaluate", run, store, device)
     trained = read_record(record_path(folder, "train"))
     if trained.status == "diverged":

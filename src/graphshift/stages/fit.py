@@ -19,14 +19,14 @@ from graphshift.datasets.splitting.options import parse_split
 from graphshift.delivery.card import CARD
 from graphshift.errors import UserError
 from graphshift.files import write_text
+from graphshift.keys.digests import digest
 from graphshift.project import lay_out_workflow
 from graphshift.stages.audit import Audit, audit
 from graphshift.stages.audit_text import describe
 from graphshift.stages.default_study import STUDY, default_params
 from graphshift.stages.input_copies import copy_input
 from graphshift.stages.plan import make_plan
-from graphshift.study.fingerprint import digest
-from graphshift.study.manifest import remove_markers
+from graphshift.study.markers import remove_markers
 from graphshift.study.params import PARAMS_FILE, parse_params
 from graphshift.study.plan import RESULTS
 from graphshift.study.selection import select_study

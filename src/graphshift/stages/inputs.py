@@ -30,6 +30,7 @@ def new_record(stage: Stage, run: Run, store: GraphStore, device: torch.device) 
     params |= {"data": {"source": dataset.source, **dataset.settings}, "split": dataset.split, "metric": dataset.metric}
     record = Record(stage=stage, name=str(run), params=params)
     record.provenance |= {
+        "code": cell.code,
         "data": dataset.folder.as_posix(),
         "data_checksum": store.checksum,
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu",

@@ -6,8 +6,11 @@ from typing import Any
 from graphshift.datasets.splitting.options import resolve_split
 from graphshift.errors import UserError, suggest
 from graphshift.graphs.schema import Schema
+from graphshift.keys.added_settings import keyed
+from graphshift.keys.digests import digest, file_stamp
+from graphshift.keys.identities import code_digest
+from graphshift.keys.parts import DATA_STAGES, DELIVERY, EVALUATION, SPLIT_RULES, SPLITTING, registered_part
 from graphshift.stages.cells import Changes, join_ensembles, resolve_cell, resolve_derived
-from graphshift.study.fingerprint import code_digest, digest, file_stamp
 from graphshift.study.params import Params, Scope, StudyParams, Values
 from graphshift.study.plan import DATA, RUNS, Cell, Dataset, Delivery, Plan, Study
 from graphshift.study.plugins import load_plugins
@@ -113,23 +116,24 @@ class _Planner:
         try:
             self.watch(origin.input_files())
             schema = self.schemas[name] = origin.schema()
-            split = resolve_split(SplitSettings(**limits), origin).model_dump()
-            folder = DATA / source.name / digest(origin.identity(), code_digest([source.__module__]))
+            split = resolve_split(SplitSettings(**limits), origin)
+            code = code_digest([registered_part(SOURCES, source.name), DATA_STAGES])
+            folder = DATA / source.name / digest(origin.identity(), code)
         except UserError as error:
             raise UserError(f"params.yaml: datasets.{name}: {error}") from None
         # A source's own split leaves the readers out of its key, so a change to them retrains no benchmark.
-        rules = [] if split["by"] == "source" else ["graphshift.datasets.splitting.rules"]
+        rules = [] if split.by == "source" else [SPLIT_RULES]
         return Dataset(
             name=name,
             source=source.name,
             settings=settings.model_dump(),
-            split=split,
+            split=split.model_dump(),
             metric=schema.metric,
             classes=schema.classes,
             is_downloaded=bool(source.upstream),
             missing_dependencies=source.missing_dependencies(settings),
             folder=folder,
-            split_folder=folder / "splits" / digest(split, code_digest(["graphshift.datasets.splits", *rules])),
+            split_folder=folder / "splits" / digest(keyed(split), code_digest([SPLITTING, *rules])),
         )
 
     def cell(self, study_name: str, study: StudyParams, dataset_name: str, name: str) -> Cell:
@@ -181,7 +185,7 @@ def _delivery(name: str, study: StudyParams, cells: list[Cell]) -> Delivery | No
     if len(study.datasets) > 1 or cells[0].dataset.source != "file":
         raise UserError(f"params.yaml: studies.{name}.deliver: this needs exactly one data set, with `base: file`.")
     candidates = [each.folder.as_posix() for cell in cells for each in cell.trials or [cell]]
-    key = digest(candidates, study.seeds, code_digest(["graphshift.stages.deliver"]))
+    key = digest(candidates, study.seeds, code_digest([DELIVERY, EVALUATION]))
     return Delivery(folder=RUNS / ".deliveries" / key, model_folder=Path(study.deliver))
 
 

@@ -4,7 +4,7 @@ import shutil
 
 from graphshift.errors import UserError
 from graphshift.files import remove_drafts, replacing, write_text
-from graphshift.study.manifest import MARKER_PREFIX, model_marker
+from graphshift.study.markers import MARKER_PREFIX, model_marker
 from graphshift.study.plan import Study
 
 OURS = ("model.json", "member-*.safetensors", "novelty.safetensors", "split.csv", f"{MARKER_PREFIX}*")

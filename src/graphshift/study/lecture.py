@@ -5,19 +5,24 @@ Its files keep their paths, so that a paper can include them. A marker's name sa
 
 from pathlib import Path
 
-from graphshift.study.fingerprint import code_digest
-from graphshift.study.manifest import MARKER_PREFIX
+from graphshift.keys.identities import code_digest
+from graphshift.keys.parts import Part
+from graphshift.study.markers import MARKER_PREFIX
 from graphshift.study.plan import RESULTS
 
 FOLDER = RESULTS / "nonparametrics"
 INDEX = FOLDER / "index.html"
 COMPARISONS = ("mixtures", "convergence", "topics", "sequences", "grammars")
+PAGE = Part("comparison page", ("graphshift.lecture.index",))
+
+
+def comparison_part(name: str) -> Part:
+    return Part(f"comparison {name}", (f"graphshift.lecture.{name}", "graphshift.lecture.compare"))
 
 
 def comparison_marker(name: str) -> Path:
-    key = code_digest([f"graphshift.lecture.{name}", "graphshift.lecture.compare"])
-    return FOLDER / name / f"{MARKER_PREFIX}{key}"
+    return FOLDER / name / f"{MARKER_PREFIX}{code_digest([comparison_part(name)])}"
 
 
 def index_marker() -> Path:
-    return FOLDER / f"{MARKER_PREFIX}{code_digest(['graphshift.lecture.index'])}"
+    return FOLDER / f"{MARKER_PREFIX}{code_digest([PAGE])}"

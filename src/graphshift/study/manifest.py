@@ -1,20 +1,25 @@
-"""A study's results name their runs in a manifest, so they outlive an upgrade that moves the run keys."""
+"""A study's results name their runs in a manifest, so they outlive a change that moves the run keys."""
 
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from graphshift.files import damaged, read_json, write_json
-from graphshift.study.fingerprint import PACKAGE, digest, files_digest
-from graphshift.study.plan import Delivery, Study
+from graphshift.study.markers import markers_in
+from graphshift.study.plan import Study
+from graphshift.study.records import record_path
 
 MANIFEST = "manifest.json"
-MARKER_PREFIX = ".complete-"
+UNFINISHED = "unfinished"  # within a study's results: a newer report that is not whole yet
 
 
-def write_manifest(study: Study) -> None:
+def write_manifest(study: Study, folder: Path) -> None:
     runs = [run.folder.as_posix() for run in study.runs]
-    write_json(study.folder / MANIFEST, {"runs": runs, "study": study.model_dump(mode="json")})
+    # Stored results are redrawn with whichever scores their runs have by then.
+    cell: Any = {"evaluation": True, "trials": {"__all__": {"evaluation"}}}
+    stored = study.model_dump(mode="json", exclude={"cells": {"__all__": cell}})
+    write_json(folder / MANIFEST, {"runs": runs, "study": stored})
 
 
 def read_manifest(folder: Path) -> Study:
@@ -24,23 +29,10 @@ def read_manifest(folder: Path) -> Study:
         raise damaged(folder / MANIFEST, error.errors()[0]["msg"]) from None
 
 
-def marker_of(study: Study) -> Path:
-    """A file whose name says which runs, and which report code, a complete report was made from.
-
-    When a parameter is changed back, every run exists already, and only this name shows that the report is stale.
-    """
-    cells = [[candidate.folder.as_posix() for candidate in cell.trials or [cell]] for cell in study.cells]
-    delivered = study.delivery and study.delivery.folder.name
-    cells += [[record.as_posix()] for record in study.shift_records]
-    wording = study.description, study.report.model_dump(mode="json"), files_digest(PACKAGE / "report")
-    return study.folder / f"{MARKER_PREFIX}{digest(cells, study.seeds, study.trial_seed, wording, delivered)}"
-
-
-def model_marker(delivery: Delivery) -> Path:
-    """The same for a model folder."""
-    return delivery.model_folder / f"{MARKER_PREFIX}{delivery.folder.name}"
-
-
-def remove_markers(folder: Path) -> None:
-    for marker in folder.glob(f"{MARKER_PREFIX}*"):
-        marker.unlink()
+def folder_for_unfinished(study: Study) -> Path:
+    """Where an incomplete report goes. It replaces neither whole results nor the only table of some finished run."""
+    if not (study.folder / MANIFEST).exists():
+        return study.folder
+    dropped = {run.folder for run in read_manifest(study.folder).runs} - {run.folder for run in study.runs}
+    is_worth_keeping = markers_in(study.folder) or any(record_path(run, "evaluate").exists() for run in dropped)
+    return study.folder / UNFINISHED if is_worth_keeping else study.folder

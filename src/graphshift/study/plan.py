@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from graphshift.errors import UserError, suggest
-from graphshift.study.fingerprint import digest
+from graphshift.keys.digests import digest
 from graphshift.study.report_settings import ReportSettings
 
 DATA, DOWNLOADS, RUNS, RESULTS = Path("data"), Path("downloads"), Path("runs"), Path("results")
@@ -52,6 +52,8 @@ class Cell(BaseModel):
     uses_oracle: bool
     objection: str | None
     folder: Path
+    code: dict[str, str] = {}  # the identity of each part of the code that the key holds
+    evaluation: str | None = None  # the key of the code that scores a trained run
     drawn: dict[str, Any] = {}  # in a trial, the settings that the search chose
     trials: list["Cell"] = []  # in a tuned study, the candidates; the winner then takes this cell's place
     is_chosen: bool = True  # false until a tuned cell has its winner
@@ -100,6 +102,10 @@ class Study(BaseModel):
     @property
     def shift_records(self) -> list[Path]:
         return [self.shifts[each.name].folder / "derive.json" for each in self.datasets if each.name in self.shifts]
+
+    @property
+    def evaluation(self) -> str | None:
+        return self.cells[0].evaluation
 
     @property
     def methods(self) -> list[str]:

@@ -9,8 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from graphshift.errors import UserError
-from graphshift.study.fingerprint import PLUGIN_FILES
-from graphshift.study.registry import BACKBONES, METHODS
+from graphshift.study.registry import BACKBONES, METHODS, PLUGIN_FILES
 
 REGISTRIES = {registry.kind: registry for registry in (METHODS, BACKBONES)}
 
@@ -58,7 +57,7 @@ def _register(module: ModuleType, file: Path) -> None:
         is_own = isinstance(value, type) and value.__module__ == module.__name__ and "name" in vars(value)
         if is_own and (registry := REGISTRIES.get(getattr(value, "kind", ""))):
             where = f"{file}: class {value.__name__}"
-            if value.name in registry.plugged_in or registry.built_in(value.name):
+            if registry.is_taken(value.name):
                 raise UserError(f"{where}: there is a {registry.kind} '{value.name}' already. Give it another `name`.")
             if inspect.isabstract(value):
                 raise UserError(f"{where} must define {' and '.join(sorted(value.__abstractmethods__))}.")

@@ -1,32 +1,37 @@
-"""Runs that no study and no manifest names any more."""
+"""Runs and graph stores that no study and no manifest names any more."""
 
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
-from graphshift.study.manifest import MANIFEST, read_manifest
-from graphshift.study.plan import RESULTS, RUNS, Plan
+from graphshift.study.manifest import MANIFEST, UNFINISHED, read_manifest
+from graphshift.study.plan import DATA, RESULTS, RUNS, Study
 from graphshift.study.records import STARTED_RUN
 
 
-def unnamed_runs(plan: Plan) -> list[Path]:
-    reported = [read_manifest(manifest.parent) for manifest in RESULTS.glob(f"*/{MANIFEST}")]
-    named = {
+def unnamed_folders(planned: Iterable[Study]) -> list[Path]:
+    manifests = [*RESULTS.glob(f"*/{MANIFEST}"), *RESULTS.glob(f"*/{UNFINISHED}/{MANIFEST}")]
+    studies = [*planned, *(read_manifest(manifest.parent) for manifest in manifests)]
+    named = {dataset.folder for study in studies for dataset in study.datasets}
+    named |= {
         candidate.run(seed).folder
-        for study in (*plan.studies.values(), *reported)
+        for study in studies
         for cell in study.cells
         for candidate in (cell, *cell.trials)
         for seed in (*study.seeds, study.trial_seed)
     }
-    # Only a folder that training began in counts as a run; anything else there is the user's own.
-    return sorted({record.parent for record in RUNS.glob(f"*/*/*/*/{STARTED_RUN}")} - named)
+    # Only a folder with one of our records counts; anything else there is the user's own.
+    records = [*RUNS.glob(f"*/*/*/*/{STARTED_RUN}"), *DATA.glob("*/*/prepare.json")]
+    return sorted({record.parent for record in records} - named)
 
 
 def size_of(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
 
-def delete_run(folder: Path) -> None:
+def delete(folder: Path) -> None:
+    """And those of its parents, below runs/ or data/, that it leaves empty."""
     shutil.rmtree(folder)
-    for parent in folder.parents[:3]:  # key, method, data set
+    for parent in folder.parents[:-2]:
         if not any(parent.iterdir()):
             parent.rmdir()

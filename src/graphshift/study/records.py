@@ -31,6 +31,8 @@ EXPLANATIONS = "explanations.safetensors"
 SPLIT = "split.safetensors"
 FEATURES = "features.safetensors"
 
+LIBRARIES = ("graphshift", "torch", "numpy", "rdkit", "scikit-learn")  # those whose version can change a result
+
 Stage = Literal["prepare", "split", "derive", "train", "choose", "evaluate", "deliver", "report", "compare"]
 
 
@@ -87,7 +89,7 @@ def read_history(folder: Path) -> list[dict[str, Any]]:
 
 
 def provenance() -> dict[str, Any]:
-    versions = {package: metadata.version(package) for package in ("graphshift", "torch", "numpy")}
+    versions = {package: metadata.version(package) for package in LIBRARIES}
     found = {"commit": _commit(), "python": platform.python_version(), **versions}
     return found | ({"slurm_job": job} if (job := os.environ.get("SLURM_JOB_ID")) else {})
 

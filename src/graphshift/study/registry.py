@@ -3,16 +3,20 @@
 import importlib
 import importlib.util
 import pkgutil
+from pathlib import Path
 from typing import Any
 
 from graphshift.errors import UserError, suggest
+
+PLUGIN_FILES: dict[str, Path] = {}  # the plug-ins that this process has loaded, by module name
 
 
 class Registry:
     """The classes of some packages whose `name` is that of their file, with a hyphen for an underscore."""
 
-    def __init__(self, kind: str, *packages: str) -> None:
-        self.kind, self.packages = kind, packages
+    def __init__(self, kind: str, *packages: str, reserved: str = "") -> None:
+        """`reserved` are the names of the first release. A user may have taken any later one, and then keeps it."""
+        self.kind, self.packages, self.reserved = kind, packages, reserved.split()
         self.plugged_in: dict[str, type] = {}
 
     def names(self) -> list[str]:
@@ -25,6 +29,10 @@ class Registry:
             return found
         raise UserError(f"there is no {self.kind} '{name}'. {suggest(name, self.names())}")
 
+    def is_taken(self, name: str) -> bool:
+        """Whether a plug-in or a variant must do without this name."""
+        return name in self.reserved or name in self.plugged_in
+
     def built_in(self, name: str) -> type | None:
         for package in self.packages if name and "." not in name else ():
             if importlib.util.find_spec(module := f"{package}.{name.replace('-', '_')}"):
@@ -34,7 +42,20 @@ class Registry:
         return None
 
 
-METHODS = Registry("method", "graphshift.methods", "graphshift.models")
-BACKBONES = Registry("backbone", "graphshift.nn.backbones")
-SOURCES = Registry("data source", "graphshift.datasets")
+METHODS = Registry(
+    "method",
+    "graphshift.methods",
+    "graphshift.models",
+    reserved="asap attention ciga cvg dir ensemble erm forest gib gil groupdro gsat gsn irm topk vrex",
+)
+BACKBONES = Registry(
+    "backbone",
+    "graphshift.nn.backbones",
+    reserved="arma child-sum-lstm gat gcn gin graph-lstm graphconv leconv n-ary-lstm plain pna",
+)
+SOURCES = Registry(
+    "data source",
+    "graphshift.datasets",
+    reserved="cora cora-degree cora-links file graph-sst2 mnist75sp molhiv network spmotif spmotif-cor sst-trees",
+)
 DERIVED = Registry("derived feature", "graphshift.datasets.derived")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from graphshift.study.fingerprint import digest
+from graphshift.keys.digests import digest
 from graphshift.study.metrics import METRICS
 from graphshift.study.plan import RUNS, Cell, Study
 from graphshift.study.records import Record, find_record

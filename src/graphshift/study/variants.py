@@ -19,7 +19,7 @@ class Family:
         lineage = [name]
         while (base := self.entries.get(name := lineage[0], {}).get("base")) is not None:
             where = f"{self.section}.{name}.base"
-            if name in self.built_in:
+            if self.registry.is_taken(name):
                 raise UserError(f"params.yaml: {where}: '{name}' is built in. Give the variant another name.")
             if base in lineage:
                 raise UserError(f"params.yaml: {where}: '{base}' is a variant of itself. End on a built-in name.")

@@ -6,7 +6,7 @@ from graphshift.report.document import Entry, Section, Table
 from graphshift.report.results import Column, Results
 from graphshift.report.units import NOTHING, plural
 
-FACTS = ("commit", "graphshift", "python", "torch", "numpy", "device", "threads")
+FACTS = ("commit", "graphshift", "python", "torch", "numpy", "rdkit", "scikit-learn", "device", "threads")
 
 
 def provenance_section(results: Results) -> Section:

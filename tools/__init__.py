@@ -1,0 +1,1 @@
+"""Commands for graphshift's maintainers. They are not installed."""
