@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info
 
 from benchmarks import hierarchical, jobs, mixtures, models, recurrent, report, steps
 from benchmarks.workloads import lay_out_project
-from graphshift.stages.hardware import choose_device
+from graphshift.training.hardware import choose_device
 
 CPU = torch.device("cpu")
 

@@ -15,13 +15,13 @@ import numpy as np
 from graphshift.bayes import HDPHMM, HDPMixture
 from graphshift.bayes.hierarchy import normalised
 from graphshift.bayes.markov import HiddenMarkovModel
+from graphshift.bayes.new_documents import Topics
 from graphshift.bayes.symbols import encode
-from graphshift.bayes.topics import Topics
-from graphshift.datasets import planetoid
-from graphshift.datasets.download import fetch
-from graphshift.lecture import sequences, topics
-from graphshift.lecture.corpora import ALICE, alice_characters, alice_passages, deal
-from graphshift.lecture.lda import fit_lda
+from graphshift.bayes_comparisons import sequences, topics
+from graphshift.bayes_comparisons.corpora import ALICE, alice_characters, alice_passages, deal
+from graphshift.bayes_comparisons.lda import fit_lda
+from graphshift.datasets.building import planetoid
+from graphshift.datasets.building.download import fetch
 from graphshift.study.plan import DOWNLOADS
 
 SEEDS = (0, 1, 2)

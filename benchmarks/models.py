@@ -15,6 +15,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.workloads import build
 from graphshift.bayes import DirichletProcessMixture
 from graphshift.graphs.store import GraphStore
+from graphshift.scoring.outputs import log_probabilities
 from graphshift.shift.descriptors import describe
 from graphshift.shift.environments import FLOOR_SHARES
 from graphshift.shift.novelty import novelty_class
@@ -23,7 +24,6 @@ from graphshift.stages.deliver import deliver
 from graphshift.stages.evaluate import evaluate
 from graphshift.stages.train import train
 from graphshift.study.loading import load_plan
-from graphshift.study.outputs import log_probabilities
 from graphshift.study.records import PREDICTIONS, SPLIT, VALIDATION
 from graphshift.tensor_files import read_tensors
 

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 
 from benchmarks.workloads import BATCH, workload
-from graphshift.study.registry import BACKBONES
-from graphshift.study.settings import ModelSettings
+from graphshift.registry import BACKBONES
+from graphshift.settings.shared import ModelSettings
 from tests.nn.recursive_lstms import REFERENCES
 
 WIDTH, ROUNDS = 64, 9

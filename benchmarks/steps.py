@@ -10,9 +10,9 @@ import torch
 
 from benchmarks.workloads import BATCH, ROOT, interleaved, workload
 from graphshift.nn.backbones.base import Layer, MixingLayer
-from graphshift.stages.hardware import choose_device
+from graphshift.registry import METHODS
 from graphshift.study.records import peak_memory_mb
-from graphshift.study.registry import METHODS
+from graphshift.training.hardware import choose_device
 
 CELLS = [
     ("quick", "spmotif-0.9", "erm"),

@@ -11,17 +11,17 @@ import numpy as np
 import torch
 import yaml
 
+from graphshift.estimators.neural import NeuralModel
 from graphshift.graphs.graph_set import GraphSet
 from graphshift.graphs.store import GraphStore
-from graphshift.models.neural import NeuralModel
 from graphshift.nn.adam import Adam
+from graphshift.settings.shared import ModelSettings
 from graphshift.stages import data
-from graphshift.stages.inputs import load_parts
 from graphshift.study.loading import load_plan
 from graphshift.study.plan import Cell
 from graphshift.study.records import record_path
-from graphshift.study.settings import ModelSettings
 from graphshift.training.loop import train_step
+from graphshift.training.run_setup import load_parts
 
 ROOT = Path(__file__).parents[1]
 BATCH = 32

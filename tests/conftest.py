@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from graphshift.study.registry import BACKBONES, METHODS, PLUGIN_FILES
+from graphshift.registry import BACKBONES, METHODS, PLUGIN_FILES
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import yaml
 
+from graphshift.planning.planner import make_plan
+from graphshift.settings.params import parse_params
 from graphshift.stages import data
 from graphshift.stages.blend import blend_members
 from graphshift.stages.evaluate import evaluate
-from graphshift.stages.plan import make_plan
 from graphshift.stages.train import train
-from graphshift.study.params import parse_params
 
 ROOT = Path(__file__).parents[1]
 TINY = """

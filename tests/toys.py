@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from graphshift.estimators.neural import NeuralModel
 from graphshift.graphs.graph_set import Features, GraphSet
 from graphshift.graphs.schema import Column, Schema
 from graphshift.graphs.store import Graph, write_store
-from graphshift.models.neural import NeuralModel
-from graphshift.study.registry import BACKBONES, DERIVED, METHODS
-from graphshift.study.settings import ModelSettings
+from graphshift.registry import BACKBONES, DERIVED, METHODS
+from graphshift.settings.shared import ModelSettings
 
 CPU = torch.device("cpu")
 COLUMNS = {"site": Column(values=("a", "b", "c"))}

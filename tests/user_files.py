@@ -5,11 +5,11 @@ import io
 import itertools
 
 from graphshift.datasets.file import File
-from graphshift.datasets.splits import make_split
-from graphshift.datasets.splitting.options import parse_split, resolve_split
-from graphshift.datasets.splitting.rules import Population, assign_parts
 from graphshift.graphs.store import write_store
-from graphshift.study.settings import SplitSettings
+from graphshift.settings.shared import SplitSettings
+from graphshift.splits.options import parse_split, resolve_split
+from graphshift.splits.parts import make_split
+from graphshift.splits.rules import Population, assign_parts
 
 RINGS = ["c1ccccc1", "C1CCCCC1", "c1ccncc1", "C1CCOC1", "c1ccsc1", "C1CC1"]
 

@@ -22,10 +22,10 @@ from typing import Any
 from graphshift.keys.added_settings import added_defaults
 from graphshift.keys.identities import TABLE
 from graphshift.keys.parts import SHARED_PARTS, Part, metric_part, registered_part
-from graphshift.study import lecture
-from graphshift.study.metrics import METRICS
-from graphshift.study.registry import BACKBONES, DERIVED, METHODS, SOURCES
-from graphshift.study.settings import ModelSettings, SplitSettings, TrainingSettings
+from graphshift.registry import BACKBONES, DERIVED, METHODS, SOURCES
+from graphshift.scoring.metrics import METRICS
+from graphshift.settings.shared import ModelSettings, SplitSettings, TrainingSettings
+from graphshift.study import comparison_jobs
 
 ROOT = Path(__file__).parents[1]
 REGISTRIES = (METHODS, BACKBONES, SOURCES, DERIVED)
@@ -34,7 +34,7 @@ Table = dict[str, dict[str, Any]]
 
 def all_parts() -> list[Part]:
     registered = [registered_part(registry, name) for registry in REGISTRIES for name in registry.names()]
-    comparisons = [lecture.PAGE, *map(lecture.comparison_part, lecture.COMPARISONS)]
+    comparisons = [comparison_jobs.PAGE, *map(comparison_jobs.comparison_part, comparison_jobs.COMPARISONS)]
     return [*SHARED_PARTS, *map(metric_part, METRICS), *registered, *comparisons]
 
 

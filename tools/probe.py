@@ -4,8 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
+from graphshift.registry import BACKBONES, METHODS
 from graphshift.study.evaluations import evaluation_files
-from graphshift.study.registry import BACKBONES, METHODS
 from graphshift.tensor_files import read_tensors
 from tests.molecules import write_molecules
 from tests.projects import plan_with, run_all

@@ -9,9 +9,9 @@ from typing import Any
 # Imported on first use, so that the command line and the workflow start without torch.
 _HOMES = {
     "UserError": "errors",
-    "fit": "stages.fit",
+    "fit": "modelling.fit",
     "load_model": "delivery.predictor",
-    "save_graphs": "datasets.readers.pyg",
+    "save_graphs": "inputs.pyg",
 }
 __all__ = list(_HOMES)
 

@@ -5,7 +5,7 @@ from graphshift.methods.base import LossTerms, Method, Setup
 from graphshift.methods.environments import EnvironmentMethod
 from graphshift.methods.erm import ERM
 from graphshift.nn.backbones.base import Layer
-from graphshift.study.search import LogUniform, OneOf
+from graphshift.settings.search import LogUniform, OneOf
 
 __all__ = [
     "ERM",

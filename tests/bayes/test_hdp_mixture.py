@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from graphshift.bayes import HDPMixture
 from graphshift.bayes.checks import BadInput
 from graphshift.bayes.hierarchy import draw_dirichlet, draw_tables, log_evidence
+from graphshift.bayes.new_documents import Topics
 from graphshift.bayes.symbols import Corpus
-from graphshift.bayes.topics import Topics
 
 BARS = np.kron(np.eye(4), np.full(5, 0.2))  # four topics, each with five symbols of its own
 

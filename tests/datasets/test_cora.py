@@ -7,11 +7,11 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from graphshift.datasets import planetoid
+from graphshift.datasets.building import planetoid
+from graphshift.datasets.building.download import fetch
 from graphshift.datasets.cora import Cora
 from graphshift.datasets.cora_degree import CoraDegree
 from graphshift.datasets.cora_links import CoraLinks
-from graphshift.datasets.download import fetch
 from graphshift.errors import UserError
 from graphshift.graphs.schema import PARTS
 from graphshift.nn.words import Words

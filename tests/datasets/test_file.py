@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphshift.datasets.readers.dates import read_dates
-from graphshift.datasets.readers.numerals import read_numbers
 from graphshift.errors import UserError
 from graphshift.graphs.store import GraphStore
+from graphshift.inputs.dates import read_dates
+from graphshift.inputs.numerals import read_numbers
 from graphshift.stages import data
 from graphshift.study.records import SPLIT
 from graphshift.tensor_files import read_tensors

@@ -15,10 +15,10 @@ import pytest
 import torch
 
 from graphshift.datasets import graph_sst2
-from graphshift.datasets.download import fetch
+from graphshift.datasets.building.download import fetch
+from graphshift.datasets.building.shards import build_in_shards
+from graphshift.datasets.building.text_models import DEFAULT_ENCODER, DEFAULT_PARSER, Encoder, Parser
 from graphshift.datasets.graph_sst2 import GraphSST2, read_reviews, split_by_degree, tree_graph
-from graphshift.datasets.shards import build_in_shards
-from graphshift.datasets.text_models import DEFAULT_ENCODER, DEFAULT_PARSER, Encoder, Parser
 from graphshift.errors import UserError
 from graphshift.graphs.store import write_store
 

@@ -10,12 +10,12 @@ from skimage.measure import regionprops
 from skimage.segmentation import slic
 
 from graphshift.datasets import mnist75sp
-from graphshift.datasets.download import fetch
+from graphshift.datasets.building.download import fetch
+from graphshift.datasets.building.superpixels import connect, describe, segment
 from graphshift.datasets.mnist75sp import MNIST75sp, read_mnist, split_images
-from graphshift.datasets.superpixels import connect, describe, segment
 from graphshift.errors import UserError
 from graphshift.graphs.store import write_store
-from graphshift.study.settings import parse
+from graphshift.settings.checking import parse
 
 
 def source(**settings):

@@ -8,10 +8,10 @@ import torch
 from torch_geometric.data.data import Data, DataEdgeAttr, DataTensorAttr
 from torch_geometric.data.storage import GlobalStorage
 
-from graphshift.datasets.download import fetch
+from graphshift.datasets.building.download import fetch
 from graphshift.datasets.molhiv import ATOM_CATEGORIES, BOND_CATEGORIES, SPLIT_FILES, Molhiv, import_ogb
 from graphshift.graphs.store import write_store
-from graphshift.study.metrics import roc_auc
+from graphshift.scoring.metrics import roc_auc
 
 
 def test_the_store_equals_what_ogbs_loader_reads(mirror, tmp_path):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from graphshift.study.registry import SOURCES
+from graphshift.registry import SOURCES
 
 SPMotifCor = SOURCES["spmotif-cor"]
 

@@ -1,7 +1,7 @@
 import numpy as np
 
+from graphshift.datasets.building.treebank import FILES
 from graphshift.datasets.sst_trees import FIRST_WORD, NO_WORD, UNKNOWN_WORD, SSTTrees
-from graphshift.datasets.treebank import FILES
 from graphshift.graphs.arcs import Arcs, require_trees
 from tests.toys import store_of
 

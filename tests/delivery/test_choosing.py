@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from graphshift.delivery.assessment import assess
 from graphshift.delivery.calibration import Calibration
 from graphshift.delivery.choosing import choose_winner
-from graphshift.study.metrics import METRICS
+from graphshift.scoring.metrics import METRICS
 
 
 def scores(rng, y, signal):

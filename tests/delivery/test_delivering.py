@@ -18,9 +18,9 @@ from torch_geometric.data import Batch, Data
 
 import graphshift
 from graphshift.errors import UserError
+from graphshift.modelling.predict import predict
 from graphshift.report.build import build_report
 from graphshift.stages.deliver import deliver
-from graphshift.stages.predict import predict
 from graphshift.stages.publish import publish
 from graphshift.study.records import PREDICTIONS
 from graphshift.tensor_files import read_tensors, write_tensors
@@ -74,7 +74,7 @@ def test_a_model_warns_when_a_library_changes_its_predictions(model, monkeypatch
     card["provenance"]["rdkit"] = "2020.3.1"
     (model / "model.json").write_text(json.dumps(card))
     other = rdFingerprintGenerator.GetMorganGenerator(radius=1, fpSize=2048)
-    monkeypatch.setattr("graphshift.datasets.readers.molecules._MORGAN", other)
+    monkeypatch.setattr("graphshift.inputs.molecules._MORGAN", other)
     with pytest.warns(UserWarning, match=rf"no longer predicts .* rdkit 2020\.3\.1 \(now {metadata.version('rdkit')}"):
         assert len(graphshift.load_model(model).predict([WITH])) == 1
 

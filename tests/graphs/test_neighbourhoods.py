@@ -8,12 +8,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.testing import assert_close
 
-from graphshift.datasets.rooted import LINK_CLASSES, RootedSettings, absent_links, edge_graphs, link_graphs, node_graphs
+from graphshift.datasets.building.rooted import (
+    LINK_CLASSES,
+    RootedSettings,
+    absent_links,
+    edge_graphs,
+    link_graphs,
+    node_graphs,
+)
 from graphshift.errors import UserError
 from graphshift.graphs.batch import Edges
 from graphshift.graphs.neighbourhoods import Neighbourhoods, Network
 from graphshift.graphs.schema import Schema
-from graphshift.study.registry import METHODS
+from graphshift.registry import METHODS
 from tests.toys import NETWORKS, gradient, graph_set, model_for, store_of, whole
 
 seeds = st.integers(0, 999)

@@ -10,11 +10,11 @@ from pydantic import create_model
 
 from graphshift.keys import identities, parts
 from graphshift.keys.added_settings import keyed
+from graphshift.registry import METHODS
 from graphshift.report.outcomes import gather_outcomes
+from graphshift.settings.shared import TrainingSettings
 from graphshift.stages.evaluate import evaluate
 from graphshift.study.plugins import load_plugins
-from graphshift.study.registry import METHODS
-from graphshift.study.settings import TrainingSettings
 from tests.projects import plan_with, run_all
 from tools.identities import contradictions, renewed, stale_parts
 
@@ -65,15 +65,15 @@ def test_the_table_is_up_to_date():
         (("graphs/segments.py",), {*METHODS_RUN, "scores"}),
         (("stages/data.py",), EVERYTHING),
         (("datasets/spmotif.py",), EVERYTHING),
-        (("datasets/splits.py",), EVERYTHING - {"store"}),
+        (("splits/parts.py",), EVERYTHING - {"store"}),
         (("stages/evaluate.py",), {"scores"}),
-        (("study/metrics.py", r"predicted == y", "predicted != y"), {*METHODS_RUN, "scores"}),
-        (("study/metrics.py", r"\(2 \* len", "(3 * len"), {"scores"}),
+        (("scoring/metrics.py", r"predicted == y", "predicted != y"), {*METHODS_RUN, "scores"}),
+        (("scoring/metrics.py", r"\(2 \* len", "(3 * len"), {"scores"}),
         (("training/loop.py", "logits were not finite", "logits overflowed"), set()),
         (("training/loop.py", "INFERENCE_BATCH =", "from typing import Final\nINFERENCE_BATCH: Final ="), set()),
         (("graphs/store.py", "an edge leaves a graph", "an edge points outside a graph"), set()),
         (("methods/base.py", r"\Z", "# a comment\n"), set()),
-        (("datasets/readers/delimited.py",), set()),
+        (("inputs/delimited.py",), set()),
         (("report/build.py",), set()),
         (("nn/backbones/pna.py",), set()),
         (("study/records.py",), set()),

@@ -12,7 +12,7 @@ from graphshift.methods.gib import connectivity_loss
 from graphshift.nn.adam import Adam
 from graphshift.nn.divergences import bernoulli_kl
 from graphshift.nn.instance_norm import instance_norm
-from graphshift.study.settings import TrainingSettings
+from graphshift.settings.shared import TrainingSettings
 from graphshift.training.checkpoint import weights_of
 from tests.toys import SCHEMAS, graph_set, method_and_batch, plain_graph, reaches, whole
 

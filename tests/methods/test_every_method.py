@@ -5,11 +5,11 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from graphshift.models.neural import NeuralModel
+from graphshift.estimators.neural import NeuralModel
 from graphshift.nn.adam import Adam
-from graphshift.study.registry import METHODS
-from graphshift.study.search import draw_trial
-from graphshift.study.settings import ModelSettings, TrainingSettings
+from graphshift.registry import METHODS
+from graphshift.settings.search import draw_trial
+from graphshift.settings.shared import ModelSettings, TrainingSettings
 from graphshift.training.checkpoint import weights_of
 from graphshift.training.loop import train_step
 from tests.toys import (

@@ -8,7 +8,7 @@ from torch.testing import assert_close
 from graphshift.graphs.batch import Edges
 from graphshift.nn.backbones.base import Layer
 from graphshift.nn.blocks import BatchNorm, Linear
-from graphshift.study.registry import BACKBONES
+from graphshift.registry import BACKBONES
 from tests.nn import pyg_twins
 from tests.toys import SPATIAL, gradient, reaches
 

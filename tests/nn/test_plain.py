@@ -3,8 +3,8 @@ import torch
 from torch.testing import assert_close
 
 from graphshift.graphs.batch import Edges
-from graphshift.study.registry import BACKBONES
-from graphshift.study.settings import ModelSettings
+from graphshift.registry import BACKBONES
+from graphshift.settings.shared import ModelSettings
 from tests.nn.test_backbones import WIDTH, random_inputs
 from tests.toys import gradient
 

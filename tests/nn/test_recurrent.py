@@ -12,8 +12,8 @@ from torch.testing import assert_close
 from graphshift.errors import UserError
 from graphshift.graphs.subgraphs import edge_subgraph, node_subgraph
 from graphshift.nn.adam import Adam
-from graphshift.study.registry import BACKBONES, METHODS
-from graphshift.study.settings import ModelSettings
+from graphshift.registry import BACKBONES, METHODS
+from graphshift.settings.shared import ModelSettings
 from graphshift.training.loop import train_step
 from tests.nn.recursive_lstms import REFERENCES
 from tests.toys import NETWORKS, PARSES, RECURRENT, gradient, graph_set, model_for, parse, random_parse, store_of, whole

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from graphshift.keys.digests import digest
+from graphshift.settings.reporting import ReportSettings
 from graphshift.study.plan import Cell, Dataset, Study
 from graphshift.study.records import EXPLANATIONS, Record, write_history
-from graphshift.study.report_settings import ReportSettings
 from graphshift.tensor_files import write_tensors
 
 CLASSES = ["cycle", "house", "crane"]

@@ -14,7 +14,7 @@ from graphshift.report.sections.cost import cost_section
 from graphshift.report.sections.explanations import explanations_section, highest_scored
 from graphshift.report.sections.quoted import quoted_section
 from graphshift.report.sections.scores import scores_section
-from graphshift.report.sections.tuning import tuning_section
+from graphshift.report.sections.trials import tuning_section
 from graphshift.study.records import EXPLANATIONS
 from graphshift.study.tuning import with_winners
 from graphshift.tensor_files import write_tensors

@@ -4,7 +4,7 @@ from graphshift.report import data_files, notes
 from graphshift.report.score_tables import column_table, headline_table, overview_table
 from graphshift.report.sections.scores import finding
 from graphshift.report.writers.markdown import markdown_text
-from graphshift.study.metrics import METRICS, Metric, accuracy
+from graphshift.scoring.metrics import METRICS, Metric, accuracy
 from tests.report.reading import headline_of, results_of, texts
 from tests.report.synthetic import cell, dataset, study, write_run, write_runs, write_scores
 

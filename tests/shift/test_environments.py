@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from graphshift.datasets.derived.inferred import Inferred
 from graphshift.datasets.spmotif import SPMotif
+from graphshift.features.inferred import Inferred
 from graphshift.graphs.store import write_store
 from graphshift.shift.descriptors import describe
 from graphshift.shift.environments import Environments

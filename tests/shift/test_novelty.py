@@ -5,10 +5,10 @@ import pytest
 import torch
 from scipy.spatial.distance import cdist
 
-from graphshift.datasets.splits import subsample
 from graphshift.datasets.spmotif import SPMotif
 from graphshift.shift.descriptors import describe
 from graphshift.shift.novelty import ShapeNovelty
+from graphshift.splits.parts import subsample
 from tests.toys import plain_graph
 
 

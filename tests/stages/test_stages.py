@@ -8,9 +8,9 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 
 from graphshift.datasets.spmotif import SPMotif
 from graphshift.errors import UserError
+from graphshift.estimators.neural import NeuralModel
 from graphshift.graphs.graph_set import GraphSet
 from graphshift.graphs.store import GraphStore
-from graphshift.models.neural import NeuralModel
 from graphshift.stages.choose import choose
 from graphshift.stages.evaluate import evaluate
 from graphshift.stages.train import train

@@ -6,10 +6,10 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
+from graphshift.estimators.neural import NeuralModel
 from graphshift.graphs import graph_set as graph_set_module
-from graphshift.models.neural import NeuralModel
 from graphshift.nn.adam import Adam
-from graphshift.study.settings import TrainingSettings
+from graphshift.settings.shared import TrainingSettings
 from graphshift.training.loop import train_step
 from tests.toys import BACKBONE_FOR, CPU, NETWORKS, SCHEMAS, SPATIAL, graph_set, model_for, random_graphs, whole
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from graphshift.study.settings import TrainingSettings
+from graphshift.settings.shared import TrainingSettings
 from graphshift.training import loop
 from graphshift.training.sampling import epoch_order
 from tests.toys import NETWORKS, graph_set, model_for, random_graphs, whole

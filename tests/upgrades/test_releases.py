@@ -14,12 +14,12 @@ from typer.testing import CliRunner
 import graphshift
 from graphshift.cli.main import app
 from graphshift.errors import UserError
+from graphshift.planning.planner import make_plan
+from graphshift.registry import METHODS
 from graphshift.report.build import build_report
+from graphshift.settings.params import parse_params
 from graphshift.stages.evaluate import evaluate
-from graphshift.stages.plan import make_plan
 from graphshift.stages.train import train
-from graphshift.study.params import parse_params
-from graphshift.study.registry import METHODS
 from graphshift.study.tuning import with_winners
 from graphshift.tensor_files import read_tensors
 from tests.upgrades.remake import MODELS, NEW_MOLECULES, folders_in
@@ -85,7 +85,7 @@ def test_its_models_predict_the_same(model, kept):
 
 
 def test_its_interrupted_fit_is_recognised(kept, monkeypatch):
-    monkeypatch.setattr("graphshift.stages.fit._run_workflow", lambda out, cores: None)
+    monkeypatch.setattr("graphshift.modelling.fit._run_workflow", lambda out, cores: None)
     before = (kept / "fit/params.yaml").read_text()
     graphshift.fit(kept / "assay.csv", target="y", environment="assay", out=kept / "fit")
     assert (kept / "fit/params.yaml").read_text() == before

@@ -2,7 +2,7 @@
 
 import pytest
 
-from graphshift.study import lecture
+from graphshift.study import comparison_jobs
 
 DRY_RUN = ("snakemake", "--dry-run")
 
@@ -15,9 +15,9 @@ def jobs(output):
 def test_only_a_comparison_with_a_stale_marker_is_planned(project):
     assert "compare" not in jobs(project.run(*DRY_RUN))
     (project.folder / "downloads").mkdir()
-    for name in lecture.COMPARISONS:
+    for name in comparison_jobs.COMPARISONS:
         (project.folder / "downloads" / f".{name}-fetched").touch()
-        marker = project.folder / lecture.comparison_marker(name)
+        marker = project.folder / comparison_jobs.comparison_marker(name)
         marker.parent.mkdir(parents=True)
         marker.touch()
     marker.rename(marker.with_name(".complete-0"))

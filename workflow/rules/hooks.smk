@@ -17,12 +17,12 @@ def finish():
 
 
 def has_results():
-    return is_only_lecture() or MARKER.exists()
+    return is_only_nonparametrics() or MARKER.exists()
 
 
 def show_results(folder=study.folder):
-    if is_only_lecture():
-        print(f"\nThe comparisons are in {lecture.INDEX}", flush=True)
+    if is_only_nonparametrics():
+        print(f"\nThe comparisons are in {comparison_jobs.INDEX}", flush=True)
     elif dvc_stage() in (None, "report") and (folder / "table.md").exists():
         print(f"\n{(folder / 'table.md').read_text(encoding='utf-8')}\nThe results are in {folder}/", flush=True)
 
@@ -53,7 +53,7 @@ onsuccess:
 onerror:
     # What did finish is still worth a table; it names the runs that are missing.
     command = [*GRAPHSHIFT, "report", *STUDY_OPTIONS]
-    reported = not is_only_lecture() and subprocess.run(command, stdout=subprocess.DEVNULL).returncode == 0
+    reported = not is_only_nonparametrics() and subprocess.run(command, stdout=subprocess.DEVNULL).returncode == 0
     finish()
     if reported:
         show_results(folder_for_unfinished(study))

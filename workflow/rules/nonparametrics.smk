@@ -1,19 +1,19 @@
 """`snakemake nonparametrics`: parametric models against nonparametric ones. It is no part of the default target."""
 
-from graphshift.study import lecture
+from graphshift.study import comparison_jobs
 
 
-def is_only_lecture():
+def is_only_nonparametrics():
     return set(workflow.dag_settings.targets) == {"nonparametrics"}
 
 
 # A function, so that other targets do not pay for hashing this code.
 def comparison_markers(wildcards):
-    return [str(lecture.comparison_marker(name)) for name in lecture.COMPARISONS]
+    return [str(comparison_jobs.comparison_marker(name)) for name in comparison_jobs.COMPARISONS]
 
 
 wildcard_constraints:
-    comparison="|".join(lecture.COMPARISONS),
+    comparison="|".join(comparison_jobs.COMPARISONS),
 
 
 rule download_for_comparison:
@@ -28,7 +28,7 @@ rule compare:
     input:
         ancient("downloads/.{comparison}-fetched"),
     output:
-        marker=f"{lecture.FOLDER}/{{comparison}}/.complete-{{key}}",
+        marker=f"{comparison_jobs.FOLDER}/{{comparison}}/.complete-{{key}}",
     log:
         "logs/nonparametrics/{comparison}/{key}.log",
     resources:
@@ -42,7 +42,7 @@ rule index_comparisons:
     input:
         comparison_markers,
     output:
-        f"{lecture.FOLDER}/.complete-{{key}}",
+        f"{comparison_jobs.FOLDER}/.complete-{{key}}",
     shell:
         "{GRAPHSHIFT:q} stage index-comparisons"
 
@@ -50,4 +50,4 @@ rule index_comparisons:
 rule nonparametrics:
     input:
         comparison_markers,
-        lambda wildcards: str(lecture.index_marker()),
+        lambda wildcards: str(comparison_jobs.index_marker()),

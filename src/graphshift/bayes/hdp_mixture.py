@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 from graphshift.bayes.checks import BadInput, require_count
 from graphshift.bayes.franchise import Franchise
 from graphshift.bayes.hierarchy import Concentrations, by_column, log_evidence, normalised
+from graphshift.bayes.new_documents import Topics
 from graphshift.bayes.sampling import Seed, generator
 from graphshift.bayes.symbols import Symbol, as_list, as_symbol, encode, make_vocabulary
-from graphshift.bayes.topics import Topics
 
 
 class HDPMixture(TransformerMixin, BaseEstimator):

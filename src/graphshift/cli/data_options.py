@@ -37,6 +37,6 @@ Split = Annotated[
 
 def split_settings(split: str | None) -> dict[str, Any]:
     """The `split:` of a data set in params.yaml."""
-    from graphshift.datasets.splitting.options import parse_split
+    from graphshift.splits.options import parse_split
 
     return parse_split(split or "")

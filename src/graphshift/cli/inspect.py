@@ -21,8 +21,8 @@ def inspect(
 ) -> None:
     """Audit your data: rejected rows, duplicates, class balance, and how the splits differ."""
     from graphshift.datasets.file import file_settings
-    from graphshift.stages.audit import audit
-    from graphshift.stages.audit_text import describe
+    from graphshift.modelling.audit import audit
+    from graphshift.modelling.audit_text import describe
 
     settings = file_settings(
         file,

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from graphshift.cli import modelling, stage
+from graphshift.cli import fit_and_predict, stage
 from graphshift.cli.inspect import inspect
 from graphshift.cli.options import Only, StudyName, selected_study
 from graphshift.errors import UserError
@@ -20,8 +20,8 @@ app = typer.Typer(
 )
 app.add_typer(stage.app, name="stage", hidden=True)
 app.command()(inspect)
-app.command()(modelling.fit)
-app.command()(modelling.predict)
+app.command()(fit_and_predict.fit)
+app.command()(fit_and_predict.predict)
 
 
 @app.command("list")
@@ -30,9 +30,9 @@ def list_names() -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from graphshift.stages import catalogue
+    from graphshift.planning import catalogue
+    from graphshift.settings.params import PARAMS_FILE, parse_params, read_params_bytes
     from graphshift.study.loading import load_plan
-    from graphshift.study.params import PARAMS_FILE, parse_params, read_params_bytes
 
     of_project = catalogue.from_params(parse_params(read_params_bytes()), load_plan()) if PARAMS_FILE.exists() else {}
     sections = catalogue.registered() | of_project
@@ -85,7 +85,7 @@ def report(
 @app.command()
 def sync(watch: Annotated[bool, typer.Option(hidden=True)] = False) -> None:
     """Copy the records of every stage into MLflow: ./mlflow.db, or MLFLOW_TRACKING_URI."""
-    from graphshift.study.params import read_params_bytes
+    from graphshift.settings.params import read_params_bytes
     from graphshift.tracking import watcher
 
     read_params_bytes()  # outside a project, say so and leave no database behind
@@ -98,8 +98,8 @@ def sync(watch: Annotated[bool, typer.Option(hidden=True)] = False) -> None:
 @app.command()
 def prune(yes: Annotated[bool, typer.Option("--yes", help="Delete without asking.")] = False) -> None:
     """List the runs and data that no study and no manifest in results/ names, and offer to delete them."""
+    from graphshift.planning.pruning import delete, size_of, unnamed_folders
     from graphshift.study.loading import load_plan
-    from graphshift.study.pruning import delete, size_of, unnamed_folders
 
     if not (sizes := {folder: size_of(folder) / 1e6 for folder in unnamed_folders(load_plan().studies.values())}):
         print("Nothing to prune: a study or a manifest names every run and every data set.")

@@ -16,8 +16,8 @@ app = typer.Typer()
 
 @app.command()
 def plan() -> None:
-    from graphshift.stages.plan import make_plan
-    from graphshift.study.params import parse_params
+    from graphshift.planning.planner import make_plan
+    from graphshift.settings.params import parse_params
 
     sys.stdout.buffer.write(make_plan(parse_params(sys.stdin.buffer.read())).model_dump_json().encode())
 
@@ -55,8 +55,8 @@ def derive(folder: Path) -> None:
 
 @app.command()
 def train(folder: Path, threads: int = 1) -> None:
+    from graphshift.scoring.metrics import METRICS
     from graphshift.stages.train import train
-    from graphshift.study.metrics import METRICS
 
     record = train(run := planned_run(folder), threads)
     if record.status == "diverged":
@@ -108,14 +108,14 @@ def publish(folder: Path, study: StudyName = None) -> None:
 
 @app.command()
 def download_for_comparison(name: str) -> None:
-    from graphshift.lecture.compare import download
+    from graphshift.bayes_comparisons.compare import download
 
     download(name)
 
 
 @app.command()
 def compare(marker: Path) -> None:
-    from graphshift.lecture.compare import compare, comparison_at
+    from graphshift.bayes_comparisons.compare import compare, comparison_at
 
     record = compare(comparison_at(marker))
     print(f"{record.details['title']}: drawn in {record.metrics['cpu_seconds']:.0f} CPU s")
@@ -123,6 +123,6 @@ def compare(marker: Path) -> None:
 
 @app.command()
 def index_comparisons() -> None:
-    from graphshift.lecture.index import write_index
+    from graphshift.bayes_comparisons.index import write_index
 
     write_index()

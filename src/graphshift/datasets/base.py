@@ -11,7 +11,7 @@ import numpy as np
 from graphshift.graphs.schema import Schema
 from graphshift.graphs.store import Graph
 from graphshift.keys.added_settings import keyed
-from graphshift.study import settings
+from graphshift.settings.base import Settings as BaseSettings
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Source(ABC):
     name: ClassVar[str]
     upstream: ClassVar[tuple[Upstream, ...]] = ()
 
-    class Settings(settings.Settings):
+    class Settings(BaseSettings):
         pass
 
     def __init__(self, settings: Any) -> None:

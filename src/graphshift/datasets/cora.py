@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from graphshift.datasets.base import Source
-from graphshift.datasets.planetoid import UPSTREAM, VOCABULARY, read_cora
-from graphshift.datasets.rooted import RootedSettings, node_graphs
+from graphshift.datasets.building.planetoid import UPSTREAM, VOCABULARY, read_cora
+from graphshift.datasets.building.rooted import RootedSettings, node_graphs
 from graphshift.graphs.neighbourhoods import Network
 from graphshift.graphs.schema import Part, Schema
 from graphshift.graphs.store import Graph

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from graphshift.datasets.base import Source
-from graphshift.datasets.planetoid import UPSTREAM, VOCABULARY, read_cora
-from graphshift.datasets.rooted import HIDES_LINKS, LINK_CLASSES, RootedSettings, link_graphs
+from graphshift.datasets.building.planetoid import UPSTREAM, VOCABULARY, read_cora
+from graphshift.datasets.building.rooted import HIDES_LINKS, LINK_CLASSES, RootedSettings, link_graphs
 from graphshift.graphs.schema import Schema
 from graphshift.graphs.store import Graph
 

@@ -12,15 +12,15 @@ import numpy as np
 from pydantic import field_validator
 
 from graphshift.datasets.base import Source
-from graphshift.datasets.readers.base import option
-from graphshift.datasets.readers.cells import clean, plain_name
-from graphshift.datasets.readers.inputs import Input, Rejected, Row, open_input
-from graphshift.datasets.readers.targets import Censored, Target, Task, read_target
 from graphshift.errors import UserError
 from graphshift.graphs.schema import Column, Schema
 from graphshift.graphs.store import Graph
+from graphshift.inputs.base import option
+from graphshift.inputs.cells import clean, plain_name
+from graphshift.inputs.opening import Input, Rejected, Row, open_input
+from graphshift.inputs.targets import Censored, Target, Task, read_target
 from graphshift.keys.added_settings import keyed
-from graphshift.study.settings import parse
+from graphshift.settings.checking import parse
 
 ENVIRONMENT = "environment"
 

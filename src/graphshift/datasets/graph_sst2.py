@@ -14,10 +14,16 @@ import numpy as np
 from pydantic import Field
 
 from graphshift.datasets.base import Source, Upstream
-from graphshift.datasets.shards import build_in_shards
-from graphshift.datasets.text_models import DEFAULT_ENCODER, DEFAULT_PARSER, Encoder, Parser, missing_text_packages
-from graphshift.datasets.thinning import thin
-from graphshift.datasets.treebank import BRACKETS, NEUTRAL, Tree, read_trees, treebank_upstream
+from graphshift.datasets.building.shards import build_in_shards
+from graphshift.datasets.building.text_models import (
+    DEFAULT_ENCODER,
+    DEFAULT_PARSER,
+    Encoder,
+    Parser,
+    missing_text_packages,
+)
+from graphshift.datasets.building.thinning import thin
+from graphshift.datasets.building.treebank import BRACKETS, NEUTRAL, Tree, read_trees, treebank_upstream
 from graphshift.errors import UserError
 from graphshift.graphs.schema import Part, Schema
 from graphshift.graphs.store import Graph

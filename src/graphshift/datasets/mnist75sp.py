@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from graphshift.datasets.base import Source, Upstream
-from graphshift.datasets.shards import build_in_shards
-from graphshift.datasets.superpixels import connect, describe, segment
-from graphshift.datasets.thinning import thin
+from graphshift.datasets.building.shards import build_in_shards
+from graphshift.datasets.building.superpixels import connect, describe, segment
+from graphshift.datasets.building.thinning import thin
 from graphshift.graphs.schema import Part, Schema
 from graphshift.graphs.store import Graph
 from graphshift.tensor_files import Arrays

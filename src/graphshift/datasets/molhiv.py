@@ -14,10 +14,8 @@ import numpy as np
 from graphshift.datasets.base import Source, Upstream
 from graphshift.graphs.schema import Part, Schema
 from graphshift.graphs.store import Graph
+from graphshift.inputs.ogb_features import ATOM_CATEGORIES, BOND_CATEGORIES
 
-# The sizes of OGB's feature vocabularies. They are written out so that a new ogb cannot change a model's shape.
-ATOM_CATEGORIES = (119, 5, 12, 12, 10, 6, 6, 2, 2)
-BOND_CATEGORIES = (5, 6, 2)
 SPLIT_FILES: dict[Part, str] = {"train": "train", "val": "valid", "test": "test"}
 CHECKSUMS = {
     "raw/edge-feat": "a59f5bcf890de811555f5d3819a96f713b4f8b6204801f286991c197afacf836",

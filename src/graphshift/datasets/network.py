@@ -11,12 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from graphshift.datasets.base import Source
-from graphshift.datasets.readers.base import Row, Rows
-from graphshift.datasets.readers.feature_columns import feature_columns, read_features
-from graphshift.datasets.readers.named_table import open_named_table
-from graphshift.datasets.readers.network_tables import read_edges, read_nodes, require_no_footer
-from graphshift.datasets.readers.targets import Censored, Target, Task, read_target
-from graphshift.datasets.rooted import (
+from graphshift.datasets.building.rooted import (
     HIDES_LINKS,
     LINK_CLASSES,
     RootedSettings,
@@ -28,6 +23,11 @@ from graphshift.errors import UserError
 from graphshift.graphs.neighbourhoods import Network
 from graphshift.graphs.schema import Schema
 from graphshift.graphs.store import Graph
+from graphshift.inputs.base import Row, Rows
+from graphshift.inputs.feature_columns import feature_columns, read_features
+from graphshift.inputs.named_table import open_named_table
+from graphshift.inputs.network_tables import read_edges, read_nodes, require_no_footer
+from graphshift.inputs.targets import Censored, Target, Task, read_target
 from graphshift.keys.added_settings import keyed
 
 REQUIRED = {

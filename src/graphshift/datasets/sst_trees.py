@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from graphshift.datasets.base import Source
-from graphshift.datasets.thinning import thin
-from graphshift.datasets.treebank import FILES, NEUTRAL, Tree, read_trees, treebank_upstream
+from graphshift.datasets.building.thinning import thin
+from graphshift.datasets.building.treebank import FILES, NEUTRAL, Tree, read_trees, treebank_upstream
 from graphshift.graphs.schema import Part, Schema
 from graphshift.graphs.store import Graph
 

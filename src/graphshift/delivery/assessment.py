@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from graphshift.delivery.calibration import Calibration
-from graphshift.study.outputs import log_probabilities, losses
+from graphshift.scoring.outputs import log_probabilities, losses
 
 BANDS = 3
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from graphshift.study.outputs import as_logits, log_probabilities
+from graphshift.scoring.outputs import as_logits, log_probabilities
 
 SCALE_RANGE = (0.01, 100.0)  # above 0, so that the ranking stays as it is
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphshift.study.metrics import Metric
+from graphshift.scoring.metrics import Metric
 
 RESAMPLES = 200
 

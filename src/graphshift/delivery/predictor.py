@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from graphshift.datasets.readers.base import Rejected
-from graphshift.datasets.readers.molecules import molecule_graph
-from graphshift.datasets.readers.pyg import graph_from_pyg
 from graphshift.delivery.scorer import Scorer, chunks
 from graphshift.errors import UserError
 from graphshift.graphs.store import Graph
+from graphshift.inputs.base import Rejected
+from graphshift.inputs.molecules import molecule_graph
+from graphshift.inputs.pyg import graph_from_pyg
 
 
 def load_model(folder: str | Path, plugins: Iterable[str | Path] = ()) -> "Predictor":

@@ -10,18 +10,18 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 
-from graphshift.datasets.derived.attaching import graphs_with_computed
-from graphshift.datasets.readers.base import Rejected
 from graphshift.delivery.card import NOVELTY, Card, features_of, member_file
 from graphshift.delivery.self_check import Answers, warn_of_changes
 from graphshift.errors import UserError
+from graphshift.estimators.kinds import model_class
+from graphshift.features.attaching import graphs_with_computed
 from graphshift.files import Unreadable
 from graphshift.graphs.store import Graph, write_store
-from graphshift.models.kinds import model_class
+from graphshift.inputs.base import Rejected
+from graphshift.registry import BACKBONES, METHODS
+from graphshift.scoring.outputs import blend, log_probabilities
 from graphshift.shift.novelty import novelty_class
-from graphshift.study.outputs import blend, log_probabilities
 from graphshift.study.plugins import load_plugins
-from graphshift.study.registry import BACKBONES, METHODS
 from graphshift.tensor_files import read_tensors
 
 GRAPHS_AT_ONCE = 1024
@@ -109,7 +109,7 @@ def chunks(items: Iterable[T]) -> Iterator[list[T]]:
 
 
 def _graph_of(smiles: str) -> Graph | Rejected:
-    from graphshift.datasets.readers.molecules import molecule_graph  # a model of other graphs needs no RDKit
+    from graphshift.inputs.molecules import molecule_graph  # a model of other graphs needs no RDKit
 
     try:
         return molecule_graph(smiles)

@@ -18,7 +18,7 @@ from typing import Any
 from graphshift.keys.digests import digest
 from graphshift.keys.parts import PLUGIN_INTERFACE, Part, decides_results, reachable
 from graphshift.keys.syntax import imports_of, syntax_digest
-from graphshift.study.registry import BACKBONES, METHODS, PLUGIN_FILES
+from graphshift.registry import BACKBONES, METHODS, PLUGIN_FILES
 
 TABLE = Path(__file__).with_name("identities.json")
 FIRST = "0.1.0"

@@ -7,12 +7,15 @@ from pathlib import Path
 
 from graphshift.keys.digests import PACKAGE, digest, file_stamp
 from graphshift.keys.syntax import computing_part, imports_of, syntax_digest
-from graphshift.study.metrics import METRICS
-from graphshift.study.registry import PLUGIN_FILES, Registry
+from graphshift.registry import PLUGIN_FILES, Registry
+from graphshift.scoring.metrics import METRICS
 
 # Code that decides no result, or whose whole effect is in the resolved settings. An edit here retrains nothing.
-BOOKKEEPING = ("errors", "files", "tensor_files", "progress", "datasets.download", "stages.hardware", "study", "keys")
-METRICS_MODULE = "graphshift.study.metrics"  # no import leads to it, because each metric is a part of its own
+BOOKKEEPING = (
+    *("errors", "files", "tensor_files", "progress", "registry", "settings", "keys", "study"),
+    *("datasets.building.download", "training.hardware"),
+)
+METRICS_MODULE = "graphshift.scoring.metrics"  # no import leads to it, because each metric is a part of its own
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,8 @@ class Part:
 
 # Its imports belong to the parts below, so that a change to a reader of users' files rebuilds no benchmark.
 DATA_STAGES = Part("data stages", ("graphshift.stages.data",), follows_imports=False)
-SPLITTING = Part("splitting", ("graphshift.datasets.splits",))
-SPLIT_RULES = Part("split rules", ("graphshift.datasets.splitting.rules",))
+SPLITTING = Part("splitting", ("graphshift.splits.parts",))
+SPLIT_RULES = Part("split rules", ("graphshift.splits.rules",))
 TRAINING = Part("training", ("graphshift.stages.train",))
 EVALUATION = Part("evaluation", ("graphshift.stages.evaluate", METRICS_MODULE))
 BLENDING = Part("blending", ("graphshift.stages.blend",))
@@ -73,7 +76,7 @@ def decides_results(module: str) -> bool:
     package, _, inner = module.partition(".")
     if package != "graphshift" or module == METRICS_MODULE or not _file_of(module).is_file():
         return False
-    return inner == "study.outputs" or not any(f"{inner}.".startswith(f"{name}.") for name in BOOKKEEPING)
+    return not any(f"{inner}.".startswith(f"{name}.") for name in BOOKKEEPING)
 
 
 def _file_of(module: str) -> Path:

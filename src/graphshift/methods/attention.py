@@ -5,7 +5,7 @@ from torch import Tensor
 
 from graphshift.graphs.batch import GraphBatch
 from graphshift.methods.erm import ERM
-from graphshift.study.settings import ModelSettings
+from graphshift.settings.shared import ModelSettings
 
 
 class Attention(ERM):

@@ -12,9 +12,9 @@ from graphshift.graphs.schema import Schema
 from graphshift.nn.blocks import mlp
 from graphshift.nn.encoder import Encoder
 from graphshift.nn.task import Regression, TargetScale, Task
+from graphshift.settings.search import LogUniform, OneOf, SearchSpace
+from graphshift.settings.shared import ModelSettings
 from graphshift.study.learner import Learner
-from graphshift.study.search import LogUniform, OneOf, SearchSpace
-from graphshift.study.settings import ModelSettings
 
 LossTerms = dict[str, Tensor]  # scalars, already weighted: the loop minimises their sum and logs each
 

@@ -7,7 +7,7 @@ from graphshift.graphs.batch import GraphBatch
 from graphshift.methods.base import LossTerms, Setup
 from graphshift.methods.selective import RationaleMethod
 from graphshift.nn.edge_scorer import EdgeScorer
-from graphshift.study.search import OneOf
+from graphshift.settings.search import OneOf
 
 
 class CIGA(RationaleMethod):

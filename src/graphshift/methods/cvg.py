@@ -12,7 +12,7 @@ from graphshift.methods.base import LossTerms, Method, Setup
 from graphshift.nn.blocks import Linear
 from graphshift.nn.dense_gcn import DenseGCN
 from graphshift.nn.divergences import bernoulli_kl, gaussian_kl, with_logistic_noise
-from graphshift.study.search import LogUniform, OneOf
+from graphshift.settings.search import LogUniform, OneOf
 
 LOG_SIGMA_RANGE = (-8.0, 4.0)
 

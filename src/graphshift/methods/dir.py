@@ -9,8 +9,8 @@ from graphshift.graphs.schema import Schema
 from graphshift.methods.base import LossTerms, Setup
 from graphshift.methods.selective import RationaleMethod
 from graphshift.nn.edge_scorer import EdgeScorer
-from graphshift.study.search import LogUniform
-from graphshift.study.settings import TrainingSettings
+from graphshift.settings.search import LogUniform
+from graphshift.settings.shared import TrainingSettings
 
 
 class DIR(RationaleMethod):

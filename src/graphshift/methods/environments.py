@@ -12,7 +12,7 @@ from graphshift.graphs.schema import Schema
 from graphshift.graphs.segments import Segments
 from graphshift.methods.base import Method, Setup
 from graphshift.methods.erm import ERM
-from graphshift.study.settings import TrainingSettings
+from graphshift.settings.shared import TrainingSettings
 
 RANDOM = "random"
 INFERRED = "inferred"  # a column that the pipeline derives from the training graphs

@@ -7,7 +7,7 @@ from graphshift.graphs.batch import GraphBatch
 from graphshift.methods.base import LossTerms, Method, Setup
 from graphshift.nn.blocks import Linear
 from graphshift.nn.critic import Critic
-from graphshift.study.search import LogUniform, OneOf
+from graphshift.settings.search import LogUniform, OneOf
 
 
 class GIB(Method):

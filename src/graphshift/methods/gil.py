@@ -8,7 +8,7 @@ from graphshift.methods.base import LossTerms, Setup
 from graphshift.methods.environments import ReadsEnvironments
 from graphshift.methods.selective import RationaleMethod
 from graphshift.nn.kmeans import kmeans
-from graphshift.study.search import LogUniform, OneOf
+from graphshift.settings.search import LogUniform, OneOf
 
 KMEANS = "kmeans"
 

@@ -7,7 +7,7 @@ from torch import Tensor
 from graphshift.graphs.batch import GraphBatch
 from graphshift.methods.base import LossTerms, Setup
 from graphshift.methods.environments import EnvironmentMethod
-from graphshift.study.search import LogUniform
+from graphshift.settings.search import LogUniform
 
 
 class GroupDRO(EnvironmentMethod):

@@ -11,8 +11,8 @@ from graphshift.nn.blocks import Dropout, Linear
 from graphshift.nn.divergences import bernoulli_kl, with_logistic_noise
 from graphshift.nn.edge_scorer import PairLinear
 from graphshift.nn.instance_norm import instance_norm
-from graphshift.study.search import OneOf
-from graphshift.study.settings import TrainingSettings
+from graphshift.settings.search import OneOf
+from graphshift.settings.shared import TrainingSettings
 
 FIRST_PRIOR, PRIOR_STEP = 0.9, 0.1
 

@@ -3,7 +3,7 @@ from typing import Any
 from pydantic import Field
 
 from graphshift.methods.erm import ERM
-from graphshift.study.search import OneOf
+from graphshift.settings.search import OneOf
 
 
 class GSN(ERM):

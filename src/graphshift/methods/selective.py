@@ -13,7 +13,7 @@ from graphshift.graphs.batch import GraphBatch
 from graphshift.graphs.subgraphs import edge_subgraph, top_share
 from graphshift.methods.base import LossTerms, Method, Setup
 from graphshift.nn.blocks import frozen_statistics
-from graphshift.study.search import OneOf
+from graphshift.settings.search import OneOf
 
 
 class SelectiveMethod(Method):

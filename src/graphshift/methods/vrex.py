@@ -3,7 +3,7 @@ from pydantic import Field
 from graphshift.graphs.batch import GraphBatch
 from graphshift.methods.base import LossTerms
 from graphshift.methods.environments import EnvironmentMethod
-from graphshift.study.search import LogUniform
+from graphshift.settings.search import LogUniform
 
 
 class VREx(EnvironmentMethod):

@@ -11,8 +11,8 @@ from graphshift.nn.backbones.base import Layer
 from graphshift.nn.blocks import Dropout, Linear, mlp, normalisation
 from graphshift.nn.root_readout import RootReadout
 from graphshift.nn.words import Words
-from graphshift.study.registry import BACKBONES
-from graphshift.study.settings import ModelSettings
+from graphshift.registry import BACKBONES
+from graphshift.settings.shared import ModelSettings
 
 READOUTS = {"mean": Segments.mean, "sum": Segments.sum, "max": Segments.max}
 

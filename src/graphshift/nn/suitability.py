@@ -1,8 +1,8 @@
 """Whether a network can work on a data set, judged from the schema before any graph is built."""
 
 from graphshift.graphs.schema import Schema
-from graphshift.study.registry import BACKBONES
-from graphshift.study.settings import BACKBONE_SETTINGS, ModelSettings
+from graphshift.registry import BACKBONES
+from graphshift.settings.shared import BACKBONE_SETTINGS, ModelSettings
 
 
 def network_objection(model: ModelSettings, schema: Schema, keeps_edges: bool) -> str | None:

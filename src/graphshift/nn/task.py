@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from graphshift.graphs.schema import Schema
-from graphshift.study.metrics import METRICS
+from graphshift.scoring.metrics import METRICS
 
 
 @dataclass(frozen=True)

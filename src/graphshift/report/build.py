@@ -9,7 +9,7 @@ from graphshift.report.analyses.ablation import ablation_section
 from graphshift.report.analyses.bias import bias_section
 from graphshift.report.analyses.generated import generated_section
 from graphshift.report.analyses.grid import grid_section
-from graphshift.report.analyses.shift import shift_section
+from graphshift.report.analyses.what_shifted import shift_section
 from graphshift.report.document import Chart, Section
 from graphshift.report.histories import Curves, read_curves
 from graphshift.report.outcomes import gather_outcomes
@@ -22,7 +22,7 @@ from graphshift.report.sections.explanations import explanations_section
 from graphshift.report.sections.provenance import provenance_section
 from graphshift.report.sections.quoted import quoted_section
 from graphshift.report.sections.scores import scores_section
-from graphshift.report.sections.tuning import tuning_section
+from graphshift.report.sections.trials import tuning_section
 from graphshift.report.writers.latex import latex_text
 from graphshift.report.writers.markdown import markdown_text
 from graphshift.report.writers.page import TEMPLATES, page_text

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from graphshift.report import statistics
 from graphshift.report.outcomes import Outcome
-from graphshift.report.statistics import Difference, Estimate
 from graphshift.report.units import Unit
-from graphshift.study.metrics import METRICS
+from graphshift.scoring import statistics
+from graphshift.scoring.metrics import METRICS
+from graphshift.scoring.statistics import Difference, Estimate
 from graphshift.study.plan import Cell, Dataset, Study
 
 

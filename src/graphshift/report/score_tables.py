@@ -6,8 +6,8 @@ from collections.abc import Callable
 from graphshift.report.document import VERDICT_MARKS, Entry, Table
 from graphshift.report.notes import caveat_notes, dataset_label, method_label, oracle_notes
 from graphshift.report.results import CellResult, Column, Results
-from graphshift.report.statistics import Difference
 from graphshift.report.units import NOTHING, Unit
+from graphshift.scoring.statistics import Difference
 
 
 def headline_table(results: Results) -> Table:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from graphshift.report.statistics import Estimate, Interval
-from graphshift.study.metrics import METRICS
+from graphshift.scoring.metrics import METRICS
+from graphshift.scoring.statistics import Estimate, Interval
 
 FRACTIONS = ("accuracy", "roc_auc")
 NOTHING = "\N{EN DASH}"

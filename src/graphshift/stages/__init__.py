@@ -1,1 +1,1 @@
-"""One function a pipeline stage."""
+"""One function a Snakemake rule."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from graphshift.scoring.metrics import METRICS
+from graphshift.scoring.outputs import blend, mean_loss
 from graphshift.study.evaluations import begin_evaluation
-from graphshift.study.metrics import METRICS
-from graphshift.study.outputs import blend, mean_loss
 from graphshift.study.plan import Run
 from graphshift.study.records import PREDICTIONS, STARTED_RUN, VALIDATION, Record, read_record, record_path
 from graphshift.tensor_files import Arrays, read_tensors, write_tensors

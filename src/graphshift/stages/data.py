@@ -5,21 +5,23 @@ import shutil
 import numpy as np
 
 from graphshift.datasets.base import Source
-from graphshift.datasets.splits import class_counts, make_split, require_scorable
-from graphshift.datasets.splitting.rules import Population, assign_parts
 from graphshift.errors import UserError
 from graphshift.files import remove_drafts
 from graphshift.graphs.store import GraphStore, write_store
+from graphshift.registry import DERIVED, SOURCES
+from graphshift.settings.shared import SplitSettings
+from graphshift.splits.parts import class_counts, make_split, require_scorable
+from graphshift.splits.rules import Population, assign_parts
 from graphshift.study.plan import DOWNLOADS, Dataset, Derived
 from graphshift.study.records import FEATURES, SPLIT, Record
-from graphshift.study.registry import DERIVED, SOURCES
-from graphshift.study.settings import SplitSettings
 from graphshift.tensor_files import read_tensors, write_tensors
 
 
 def download(source: str) -> None:
     for upstream in SOURCES[source].upstream:
-        from graphshift.datasets.download import fetch  # only a real source pays for importing the network code
+        from graphshift.datasets.building.download import (
+            fetch,  # only a real source pays for importing the network code
+        )
 
         fetch(upstream, DOWNLOADS)
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from graphshift.datasets.derived.attaching import graphs_with_computed
 from graphshift.delivery.assessment import assess
 from graphshift.delivery.calibration import Calibration
 from graphshift.delivery.card import NOVELTY, SPLIT_TABLE, Card, Member, features_of, member_file
@@ -15,18 +14,19 @@ from graphshift.delivery.choosing import choose_winner
 from graphshift.delivery.scorer import Scorer
 from graphshift.delivery.self_check import MOLECULES
 from graphshift.errors import UserError
+from graphshift.estimators.kinds import model_class
+from graphshift.features.attaching import graphs_with_computed
 from graphshift.files import write_text
 from graphshift.graphs.store import GraphStore
-from graphshift.models.kinds import model_class
+from graphshift.registry import BACKBONES, METHODS
+from graphshift.scoring.metrics import METRICS
+from graphshift.settings.shared import ModelSettings, TrainingSettings
 from graphshift.shift.novelty import novelty_class
 from graphshift.spreadsheet import csv_text
-from graphshift.stages.hardware import choose_device
-from graphshift.study.metrics import METRICS
 from graphshift.study.plan import Cell, Study
 from graphshift.study.records import PREDICTIONS, SPLIT, VALIDATION, Record, Stage, read_record, record_path
-from graphshift.study.registry import BACKBONES, METHODS
-from graphshift.study.settings import ModelSettings, TrainingSettings
 from graphshift.tensor_files import read_tensors, write_tensors
+from graphshift.training.hardware import choose_device
 
 
 def deliver(study: Study, threads: int = 1) -> Record:

@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from graphshift.estimators.explanations import explain
+from graphshift.estimators.kinds import model_class
 from graphshift.graphs.store import GraphStore
-from graphshift.models.kinds import model_class
-from graphshift.stages.explain import explain
-from graphshift.stages.hardware import choose_device
-from graphshift.stages.inputs import load_parts, new_record
+from graphshift.registry import SOURCES
+from graphshift.scoring.metrics import METRICS
 from graphshift.study.evaluations import begin_evaluation
-from graphshift.study.metrics import METRICS
 from graphshift.study.plan import Run
 from graphshift.study.records import MODEL, PREDICTIONS, Record, read_record, record_path
-from graphshift.study.registry import SOURCES
 from graphshift.tensor_files import Arrays, write_tensors
+from graphshift.training.hardware import choose_device
+from graphshift.training.run_setup import load_parts, new_record
 
 
 def evaluate(run: Run, threads: int = 1) -> Record:

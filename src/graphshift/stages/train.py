@@ -2,11 +2,10 @@
 
 import sys
 
+from graphshift.estimators.kinds import model_class
 from graphshift.files import remove_drafts
 from graphshift.graphs.store import GraphStore
-from graphshift.models.kinds import model_class
-from graphshift.stages.hardware import choose_device
-from graphshift.stages.inputs import load_parts, new_record
+from graphshift.settings.shared import ModelSettings, TrainingSettings
 from graphshift.study.plan import Run
 from graphshift.study.records import (
     CHECKPOINT,
@@ -18,9 +17,10 @@ from graphshift.study.records import (
     record_path,
     write_history,
 )
-from graphshift.study.settings import ModelSettings, TrainingSettings
 from graphshift.tensor_files import write_tensors
 from graphshift.training.checkpoint import Progress
+from graphshift.training.hardware import choose_device
+from graphshift.training.run_setup import load_parts, new_record
 
 
 def train(run: Run, threads: int = 1) -> Record:

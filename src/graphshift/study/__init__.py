@@ -1,1 +1,1 @@
-"""Settings, run keys, the job list and run records. The Snakefile imports this, so it never imports torch."""
+"""The plan as data, and what its jobs leave: records, markers and manifests. It never imports torch."""

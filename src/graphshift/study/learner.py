@@ -2,9 +2,9 @@
 
 from typing import Any, ClassVar
 
-from graphshift.study import settings
-from graphshift.study.search import SearchSpace
-from graphshift.study.settings import ModelSettings, TrainingSettings
+from graphshift.settings.base import Settings as BaseSettings
+from graphshift.settings.search import SearchSpace
+from graphshift.settings.shared import ModelSettings, TrainingSettings
 
 
 class Learner:
@@ -15,7 +15,7 @@ class Learner:
     search_space: ClassVar[SearchSpace] = {}
     is_network: ClassVar[bool] = False  # only a network reads `model:` and `training:`
 
-    class Settings(settings.Settings):
+    class Settings(BaseSettings):
         pass
 
     @classmethod

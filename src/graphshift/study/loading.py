@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from graphshift.errors import UserError
 from graphshift.files import write_text
 from graphshift.keys.digests import PACKAGE, digest, file_stamp, files_digest
-from graphshift.study.params import read_params_bytes
+from graphshift.settings.params import read_params_bytes
 from graphshift.study.plan import Plan
 
 CACHE = Path(".graphshift")

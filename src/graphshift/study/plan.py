@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from graphshift.errors import UserError, suggest
 from graphshift.keys.digests import digest
-from graphshift.study.report_settings import ReportSettings
+from graphshift.settings.reporting import ReportSettings
 
 DATA, DOWNLOADS, RUNS, RESULTS = Path("data"), Path("downloads"), Path("runs"), Path("results")
 

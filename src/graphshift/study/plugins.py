@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from graphshift.errors import UserError
-from graphshift.study.registry import BACKBONES, METHODS, PLUGIN_FILES
+from graphshift.registry import BACKBONES, METHODS, PLUGIN_FILES
 
 REGISTRIES = {registry.kind: registry for registry in (METHODS, BACKBONES)}
 

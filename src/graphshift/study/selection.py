@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from graphshift.errors import UserError, suggest
-from graphshift.study.params import without_repeats
+from graphshift.settings.params import without_repeats
 from graphshift.study.plan import Plan, Study
 
 KEYS = ("study", "datasets", "methods", "seeds")

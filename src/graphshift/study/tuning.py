@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from graphshift.keys.digests import digest
-from graphshift.study.metrics import METRICS
+from graphshift.scoring.metrics import METRICS
 from graphshift.study.plan import RUNS, Cell, Study
 from graphshift.study.records import Record, find_record
 

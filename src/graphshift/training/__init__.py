@@ -1,1 +1,1 @@
-"""The one training loop and its checkpoints."""
+"""The one training loop, its checkpoints, and what a job sets up before it."""

@@ -14,8 +14,8 @@ from graphshift.graphs.batch import GraphBatch
 from graphshift.graphs.graph_set import GraphSet
 from graphshift.methods.base import Method
 from graphshift.nn.adam import Adam
-from graphshift.study.outputs import mean_loss
-from graphshift.study.settings import TrainingSettings
+from graphshift.scoring.outputs import mean_loss
+from graphshift.settings.shared import TrainingSettings
 from graphshift.training.checkpoint import Progress, load_weights, resume, save_checkpoint, weights_of
 from graphshift.training.sampling import epoch_order
 from graphshift.training.settling import settle_statistics

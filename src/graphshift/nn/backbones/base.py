@@ -15,7 +15,7 @@ from graphshift.graphs.batch import Edges
 from graphshift.graphs.graph_set import GraphSet
 from graphshift.graphs.schema import Schema
 from graphshift.nn.blocks import Linear, linear
-from graphshift.study.settings import ModelSettings
+from graphshift.settings.shared import ModelSettings
 
 LEAST_DEGREE = 1e-12  # keeps the gradient finite where a learnt mask has all but removed a node's edges
 

@@ -5,7 +5,7 @@ from graphshift.graphs.batch import Edges
 from graphshift.graphs.schema import Schema
 from graphshift.nn.backbones.recurrent import RecurrentLayer
 from graphshift.nn.level_lstm import LevelLSTM
-from graphshift.study.settings import ModelSettings
+from graphshift.settings.shared import ModelSettings
 
 
 class GraphLSTM(RecurrentLayer):

@@ -6,7 +6,7 @@ from graphshift.graphs.batch import Edges
 from graphshift.graphs.graph_set import GraphSet
 from graphshift.nn.backbones.recurrent import RecurrentLayer
 from graphshift.nn.level_lstm import LevelLSTM
-from graphshift.study.settings import ModelSettings
+from graphshift.settings.shared import ModelSettings
 
 
 class NAryLSTM(RecurrentLayer):

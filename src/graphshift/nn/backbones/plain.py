@@ -4,7 +4,7 @@ from torch import Tensor
 
 from graphshift.graphs.batch import Edges
 from graphshift.nn.backbones.base import MixingLayer, inverse_root
-from graphshift.study.settings import ModelSettings
+from graphshift.settings.shared import ModelSettings
 
 
 class Plain(MixingLayer):

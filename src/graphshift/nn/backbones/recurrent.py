@@ -2,7 +2,7 @@
 
 from graphshift.graphs.schema import Schema
 from graphshift.nn.backbones.base import Layer
-from graphshift.study.settings import ModelSettings
+from graphshift.settings.shared import ModelSettings
 
 
 class RecurrentLayer(Layer):

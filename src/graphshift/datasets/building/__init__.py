@@ -1,0 +1,1 @@
+"""What several sources use to fetch and build their graphs."""

@@ -1,1 +1,0 @@
-"""Readers of a user's own files. `inputs.open_input` picks one by the file's content."""

@@ -1,0 +1,51 @@
+"""The contract of a model. A network and a forest each implement it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+
+from graphshift.graphs.graph_set import GraphSet
+from graphshift.settings.shared import ModelSettings, TrainingSettings
+from graphshift.training.checkpoint import Progress
+
+
+class Model(ABC):
+    @classmethod
+    @abstractmethod
+    def untrained(
+        cls, method: str, settings: dict[str, Any], model: ModelSettings, graphs: GraphSet, seed: int
+    ) -> Self:
+        """`graphs` are those that it will train on."""
+
+    @abstractmethod
+    def fit(
+        self,
+        train: GraphSet,
+        val: GraphSet | None,
+        training: TrainingSettings,
+        checkpoint: Path,
+        on_epoch: Callable[[Progress], None] = lambda progress: None,
+    ) -> Progress:
+        """End as the model was in its best epoch on `val`, or without `val` in its last."""
+
+    @abstractmethod
+    def predict(self, graphs: GraphSet) -> np.ndarray:
+        """Logits, or a regression's estimates: [graphs, outputs]."""
+
+    def explain(self, graphs: GraphSet) -> dict[str, np.ndarray]:
+        """What the predictions rest on, joined over the graphs in their order."""
+        return {}
+
+    @abstractmethod
+    def parameter_count(self) -> int: ...
+
+    @abstractmethod
+    def save(self, path: Path) -> None: ...
+
+    @classmethod
+    @abstractmethod
+    def load(cls, path: Path, device: torch.device) -> Self: ...

@@ -1,0 +1,35 @@
+"""Put derived features and columns beside a store's own."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+
+from graphshift.features.base import Computed, Split
+from graphshift.graphs.graph_set import Features, GraphSet
+from graphshift.graphs.store import GraphStore
+from graphshift.registry import DERIVED
+
+
+def graphs_with(store: GraphStore, device: torch.device, derived: Mapping[str, Computed]) -> GraphSet:
+    columns = {name: each for name, each in derived.items() if each.header["level"] == "graph"}
+    features = [
+        Features(each.header["level"], each.arrays["values"], each.header["categories"])
+        for name, each in derived.items()
+        if name not in columns
+    ]
+    graphs = GraphSet(store, device, features)
+    for name, each in columns.items():
+        graphs.add_column(name, each.arrays["values"][:, 0], each.header["categories"][0])
+    return graphs
+
+
+def graphs_with_computed(
+    store: GraphStore, device: torch.device, wanted: Mapping[str, dict[str, Any]], split: Split | None = None
+) -> GraphSet:
+    """For graphs outside the pipeline, which have no stored features. `wanted` has each derivation's settings."""
+    derived = {
+        name: DERIVED[name].compute(DERIVED[name].Settings(**settings), store, split or {})
+        for name, settings in wanted.items()
+    }
+    return graphs_with(store, device, derived)

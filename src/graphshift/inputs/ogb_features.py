@@ -1,0 +1,4 @@
+"""The sizes of OGB's feature vocabularies. They are written out so that a new ogb cannot change a model's shape."""
+
+ATOM_CATEGORIES = (119, 5, 12, 12, 10, 6, 6, 2, 2)
+BOND_CATEGORIES = (5, 6, 2)

@@ -1,0 +1,1 @@
+"""`inspect`, `fit` and `predict`: from a user's file to answers."""

@@ -1,1 +1,0 @@
-"""Models as the stages see them: fit, predict, save, load."""

@@ -1,0 +1,1 @@
+"""From settings to the list of jobs, their keys and their cost."""

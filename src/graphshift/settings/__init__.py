@@ -1,0 +1,1 @@
+"""The shape of params.yaml, and the studies that ship with graphshift."""

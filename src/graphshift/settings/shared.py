@@ -1,0 +1,62 @@
+"""The settings that every method, or every data set, shares."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from graphshift.settings.base import Settings
+
+
+class ModelSettings(Settings):
+    """The network that every method of a column builds on."""
+
+    backbone: str = "gin"
+    layers: int = Field(3, ge=1)
+    width: int = Field(64, ge=1)
+    readout: Literal["mean", "sum", "max", "root"] = "mean"
+    batch_norm: bool = True
+    dropout: float = Field(0.0, ge=0, lt=1)
+    virtual_node: bool = False
+    node_cycles: int | None = Field(None, ge=3, le=8)  # add counts of induced cycles up to this length to the nodes
+    word_dropout: float = Field(0.0, ge=0, lt=1)  # of whole words, where the data has a vocabulary
+
+    messages_from: Literal["self", "neighbours", "both"] = "both"
+    normalisation: Literal["none", "mean", "symmetric"] = "symmetric"
+    edge_features: bool = True
+    children: int = Field(2, ge=1)  # the most that a node may have
+
+
+# The settings that one backbone alone reads.
+BACKBONE_SETTINGS = {
+    "messages_from": "plain",
+    "normalisation": "plain",
+    "edge_features": "plain",
+    "children": "n-ary-lstm",
+}
+
+
+class TrainingSettings(Settings):
+    epochs: int = Field(100, ge=1)
+    batch_size: int = Field(32, ge=1)
+    lr: float = Field(1e-3, gt=0)
+    weight_decay: float = Field(0.0, ge=0)
+    patience: int | None = Field(None, ge=1)  # stop after this many epochs without a better validation score
+    sampling: Literal["shuffled", "class-balanced"] = "shuffled"
+
+
+class SplitSettings(Settings):
+    """How a source's graphs are divided. Limits then draw a subsample that keeps the class shares."""
+
+    # Unset, the rule and the shares follow from the data, and planning fills them in.
+    by: Literal["source", "scaffold", "size", "date", "group", "column", "random"] | None = None
+    column: str | None = None
+    val_share: float | None = Field(None, gt=0, lt=1)
+    test_share: float | None = Field(None, gt=0, lt=1)
+    validate_on_largest: float | None = Field(None, gt=0, lt=1)  # this share of the training graphs replaces `val`
+    max_train: int | None = Field(None, ge=1)
+    max_val: int | None = Field(None, ge=1)
+    max_test: int | None = Field(None, ge=1)
+    seed: int = Field(0, ge=0)
+
+
+GROUPS: dict[str, type[Settings]] = {"model": ModelSettings, "training": TrainingSettings}
