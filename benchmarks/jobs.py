@@ -29,9 +29,9 @@ def _add_study(name, scale, epochs):
     params["datasets"][name] = {"base": "spmotif-0.9", "scale": scale}
     params["studies"][name] = params["studies"]["quick"] | {"datasets": [name], "training": {"epochs": epochs}}
     Path("params.yaml").write_text(yaml.safe_dump(params))
-    run = load_plan().study(name).runs[0]
+    run = load_plan(name).study.runs[0]
     build(run.cell)
-    return run, [sys.executable, "-m", "graphshift", "stage", "train", str(run.folder)]
+    return run, [sys.executable, "-m", "graphshift", "stage", "train", str(run.folder), f"--study={name}"]
 
 
 def start_up(device):
@@ -74,9 +74,9 @@ def _peak_unmapped_mb(command):
 
 def no_op(device):
     """Snakemake asks only whether files exist, so empty ones stand in for the 980 finished runs."""
-    load_plan()
+    load_plan("paper")
     planning, _ = _seconds([*SNAKEMAKE, "--dry-run"])
-    study = load_plan().study("paper")
+    study = load_plan("paper").study
     files = [run.folder / name for run in study.runs for name in ("train.json", "evaluate.json")]
     for cell in study.cells:
         files += [cell.dataset.folder / "prepare.json", cell.dataset.split_folder / "split.json"]
@@ -99,4 +99,4 @@ def no_op(device):
 
 def _a_results_folder():
     _seconds([sys.executable, "-m", "graphshift", "report", "--study=smoke"])
-    return load_plan().study("smoke").folder
+    return load_plan("smoke").study.folder

@@ -44,7 +44,7 @@ def _finished_study(dataset, methods, epochs, **more):
     study = {"datasets": [dataset], "methods": methods, "seeds": 1, "training": {"epochs": epochs}}
     params["studies"]["measured"] = study | more
     Path("params.yaml").write_text(yaml.safe_dump(params))
-    study = load_plan().study("measured")
+    study = load_plan("measured").study
     for run in study.runs:
         build(run.cell)
         if run.cell.members:

@@ -65,7 +65,7 @@ class Workload:
 @cache
 def workload(study, dataset, method, device):
     """None for real data without a mirror: a benchmark does not start downloads."""
-    (cell,) = (c for c in load_plan().study(study).cells if (c.dataset.name, c.method) == (dataset, method))
+    (cell,) = (c for c in load_plan(study).study.cells if (c.dataset.name, c.method) == (dataset, method))
     if cell.dataset.is_downloaded and not os.environ.get("GRAPHSHIFT_MIRROR"):
         print(f"Skipping {dataset}: GRAPHSHIFT_MIRROR is not set.")
         return None

@@ -30,7 +30,7 @@ def probe() -> dict[str, str]:
             "classes": {"more_methods": ["forest", "ensemble"], "model": {"backbone": "gin", "virtual_node": True}},
         },
     }
-    run_all(study := plan_with(changes).study())
+    run_all(study := plan_with(changes).study)
 
     found = {str(path): _hash_of_arrays(path) for path in Path("data").rglob("*.safetensors")}
     found |= {str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in Path("data").rglob("*.bin")}

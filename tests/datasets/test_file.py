@@ -120,7 +120,7 @@ def test_dates_whose_order_is_in_doubt_are_refused():
 def planned(path, **settings):
     entry = {"base": "file", "path": str(path), "target": "y", **settings}
     plan = plan_with({"datasets/mine": entry, "studies/tiny/datasets": ["mine"]})
-    return plan, plan.study().datasets[0]
+    return plan, plan.study.datasets[0]
 
 
 @pytest.fixture
@@ -173,10 +173,10 @@ def test_planning_refuses_a_bad_entry_by_the_data_sets_name(table, settings, mes
 
 
 def test_a_built_in_set_keeps_its_own_split_unless_told_otherwise(table):
-    assert plan_with().study().datasets[0].split["by"] == "source"
+    assert plan_with().study.datasets[0].split["by"] == "source"
     with pytest.raises(UserError, match="needs a file of molecules"):
         plan_with({"datasets/motifs/split": {"by": "scaffold"}})
-    dataset = plan_with({"datasets/motifs/split": {"by": "random", "val_share": 0.2}}).study().datasets[0]
+    dataset = plan_with({"datasets/motifs/split": {"by": "random", "val_share": 0.2}}).study.datasets[0]
     data.prepare(dataset)
     data.split(dataset)
     parts, _ = read_tensors(dataset.split_folder / SPLIT)

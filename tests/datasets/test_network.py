@@ -39,7 +39,7 @@ def contents(found):
 
 
 def study_with(**changes):
-    return plan_with({"datasets/motifs": {"base": "network", **SETTINGS, **changes}}).study()
+    return plan_with({"datasets/motifs": {"base": "network", **SETTINGS, **changes}}).study
 
 
 def test_each_labelled_node_gets_its_neighbourhood_and_no_label_is_a_feature():

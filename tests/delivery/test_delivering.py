@@ -33,7 +33,7 @@ WITH, WITHOUT = "NCNCC1CC1CCC1CCC1", "OCCC1CC1CCC1CCC1"  # on a scaffold that no
 
 
 def delivered(changes):
-    run_all(study := plan_with(changes).study())
+    run_all(study := plan_with(changes).study)
     deliver(study)
     publish(study)
     return study

@@ -14,14 +14,14 @@ THREE = {"studies/tiny/methods": ["erm", "cvg", "ensemble"]}
 
 def test_it_predicts_the_mean_of_its_members_probabilities(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    run_all(study := plan_with(THREE).study())
+    run_all(study := plan_with(THREE).study)
     erm, cvg, both = (softmax(read_tensors(run.folder / PREDICTIONS)[0]["test.logits"], 1) for run in study.runs)
     np.testing.assert_allclose(both, (erm + cvg) / 2, atol=1e-6)
 
 
 def test_it_diverges_with_a_member_and_names_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    run_all(study := plan_with(THREE | {"methods/cvg/training/lr": 1e30}).study())
+    run_all(study := plan_with(THREE | {"methods/cvg/training/lr": 1e30}).study)
     assert "cvg seed 0 diverged" in find_record(study.runs[2].folder, "evaluate").details["divergence"]
 
 
@@ -30,7 +30,7 @@ def test_the_networks_together_weigh_as_much_as_the_forest():
 
 
 def test_its_key_follows_its_members():
-    before, after = (plan_with(THREE | {"methods/cvg/beta_r": beta}).study().cells for beta in (1, 2))
+    before, after = (plan_with(THREE | {"methods/cvg/beta_r": beta}).study.cells for beta in (1, 2))
     assert [a.folder == b.folder for a, b in zip(before, after, strict=True)] == [True, False, False]
 
 
@@ -44,4 +44,4 @@ def test_its_key_follows_its_members():
 )
 def test_an_impossible_ensemble_is_refused(changes, message):
     with pytest.raises(UserError, match=message):
-        select_study(plan_with(THREE | changes), {})
+        select_study(plan_with(THREE | changes).study, {})

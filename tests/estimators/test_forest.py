@@ -15,7 +15,7 @@ from tests.toys import CPU
 def test_the_stored_arrays_predict_as_scikit_learn_does(kind, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_molecules(tmp_path / "a.csv", kind, count=90)
-    build_data(study := plan_with(study_of("a.csv", ["forest"])).study())
+    build_data(study := plan_with(study_of("a.csv", ["forest"])).study)
     graphs = GraphSet(GraphStore(study.datasets[0].folder), CPU)
     # Without the first class, so that scikit-learn's columns and ours differ.
     train = graphs.subset(np.flatnonzero(graphs.labels[:60] > (0 if kind == "classes" else -1)))
@@ -35,4 +35,4 @@ def test_the_stored_arrays_predict_as_scikit_learn_does(kind, tmp_path, monkeypa
 
 
 def test_graphs_without_fingerprints_are_refused():
-    assert "needs fingerprints" in plan_with({"studies/tiny/methods": ["forest"]}).study().cells[0].objection
+    assert "needs fingerprints" in plan_with({"studies/tiny/methods": ["forest"]}).study.cells[0].objection

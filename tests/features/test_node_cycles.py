@@ -20,6 +20,6 @@ def test_the_counts_equal_networkxs_chordless_cycles(nodes, density, seed, both_
 def test_a_network_reads_them_as_further_features(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     variant = {"methods/counting": {"base": "erm", "model": {"node_cycles": 5}}}
-    run_all(study := plan_with(variant | {"studies/tiny/methods": ["erm", "counting"]}).study())
+    run_all(study := plan_with(variant | {"studies/tiny/methods": ["erm", "counting"]}).study)
     plain, counting = (find_record(run.folder, "train").metrics["parameters"] for run in study.runs)
     assert counting - plain == 3 * 5 * 8  # lengths, categories, width

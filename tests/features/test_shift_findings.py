@@ -24,7 +24,7 @@ def plan_of(*bases, changes=None):
 
 def test_environments_have_a_key_that_follows_the_split_and_is_shared_by_methods():
     def folders(changes):
-        cells = plan_of("irm", "gil", changes=changes).study().cells
+        cells = plan_of("irm", "gil", changes=changes).study.cells
         return {cell.method: [each.folder for each in cell.derived] for cell in cells}
 
     whole, cut = folders({}), folders({"datasets/motifs/split": {"max_train": 50}})
@@ -36,8 +36,8 @@ def test_environments_have_a_key_that_follows_the_split_and_is_shared_by_methods
 @pytest.mark.parametrize("base", ["irm", "vrex", "groupdro", "gil"])
 def test_training_on_environments_that_match_the_bases_is_training_on_the_bases(base):
     plan = plan_of(base, changes={"studies/tiny/training/epochs": 1})
-    _, own, inferred, oracle = plan.study().cells
-    build_data(plan.study())
+    _, own, inferred, oracle = plan.study.cells
+    build_data(plan.study)
     data.derive(*plan.derived_at(inferred.derived[0].folder))
     assert find_record(inferred.derived[0].folder, "derive").metrics["ari/base"] == 1
     assert (own.uses_oracle, inferred.uses_oracle, oracle.uses_oracle) == (False, False, True)
@@ -55,14 +55,14 @@ def test_training_on_environments_that_match_the_bases_is_training_on_the_bases(
 
 def test_a_misspelt_source_of_environments_is_refused():
     plan = plan_with({"studies/tiny/methods": ["gil"], "methods/gil": {"environments": "infered"}})
-    assert "Did you mean 'inferred'" in plan.study().cells[0].objection
+    assert "Did you mean 'inferred'" in plan.study.cells[0].objection
 
 
 def test_the_report_says_what_shifted_only_when_asked_and_is_incomplete_until_it_can():
     changes = {"studies/tiny/methods": ["erm"], "datasets/motifs/scale": 0.02}
-    assert plan_with(changes).study().shift_records == []
+    assert plan_with(changes).study.shift_records == []
     plan = plan_with(changes | {"studies/tiny/report": {"analyses": ["shift"]}})
-    study = plan.study()
+    study = plan.study
     run_all(study)
     build_report(study)
     assert "not been compared yet" in (study.folder / "report.html").read_text()

@@ -38,7 +38,7 @@ def edit(tmp_path, monkeypatch):
 
 
 def keys():
-    study = plan_with({"studies/tiny/methods": sorted(METHODS_RUN)}).study()
+    study = plan_with({"studies/tiny/methods": sorted(METHODS_RUN)}).study
     (dataset,) = study.datasets
     found = {"store": dataset.folder, "split": dataset.split_folder, "scores": study.evaluation}
     return found | {cell.method: cell.folder for cell in study.cells}
@@ -104,13 +104,13 @@ def test_a_result_that_differs_under_the_same_path_vetoes_a_same():
 
 def test_a_run_is_scored_again_after_an_edit_and_again_after_it_is_undone(edit):
     def statuses():
-        return {outcome.reason or outcome.status for outcome in gather_outcomes(plan_with().study())}
+        return {outcome.reason or outcome.status for outcome in gather_outcomes(plan_with().study)}
 
-    run_all(plan_with().study())
+    run_all(plan_with().study)
     for change in ((r"\Z", "EDITED = True\n"), ("EDITED = True\n", "")):
         edit("stages/evaluate.py", *change)
         assert statuses() == {"not evaluated"}
-        for run in plan_with().study().runs:
+        for run in plan_with().study.runs:
             evaluate(run)
         assert statuses() == {"finished"}
 

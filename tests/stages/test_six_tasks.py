@@ -92,7 +92,7 @@ def study_of(task, methods, epochs):
     }
     changes = {"datasets/motifs": TASKS[task][0](), "studies/tiny/methods": methods, "studies/tiny/model": model}
     changes |= {"methods/cvg": {"beta_r": 0.01, "beta_g": 0.1, "classifier_width": 16, "classifier_layers": 1}}
-    return select_study(plan_with(changes | {"studies/tiny/training/epochs": epochs}), {})
+    return select_study(plan_with(changes | {"studies/tiny/training/epochs": epochs}).study, {})
 
 
 def assert_learnt(task, study):
@@ -132,10 +132,10 @@ def test_a_network_that_cannot_work_is_refused_at_planning(dataset, method, mode
     study = {"datasets": [dataset], "methods": [method], "seeds": 1, "model": model}
     plan = plan_with({"studies/tiny": study})
     if message is None:
-        assert plan.study().cells[0].objection is None
+        assert plan.study.cells[0].objection is None
     else:
         with pytest.raises(UserError, match=f"'{method}' cannot run on '{dataset}' .*{message}"):
-            select_study(plan, {})
+            select_study(plan.study, {})
 
 
 @pytest.mark.parametrize("dataset", ["cora-links", "sst-trees"])

@@ -29,7 +29,7 @@ def in_a_new_folder(tmp_path, monkeypatch):
 
 
 def test_a_run_folder_tells_the_whole_story():
-    study = plan_with().study()
+    study = plan_with().study
     run_all(study)
     folder = study.runs[1].folder
     history, trained, evaluated = read_history(folder), find_record(folder, "train"), find_record(folder, "evaluate")
@@ -42,7 +42,7 @@ def test_a_run_folder_tells_the_whole_story():
 
 
 def test_the_motif_score_equals_scikit_learns():
-    study = plan_with({"studies/tiny/methods": ["dir"]}).study()
+    study = plan_with({"studies/tiny/methods": ["dir"]}).study
     run_all(study)
     store, folder = GraphStore(study.datasets[0].folder), study.runs[0].folder
     test = store.ids_in("test")
@@ -52,7 +52,7 @@ def test_the_motif_score_equals_scikit_learns():
 
 
 def test_a_diverged_run_is_recorded_with_its_term_and_no_score():
-    study = plan_with({"methods/cvg/beta_r": 1e300}).study()
+    study = plan_with({"methods/cvg/beta_r": 1e300}).study
     run_all(study)
     sound, diverged = (find_record(run.folder, "evaluate") for run in study.runs)
     assert (sound.status, diverged.status) == ("finished", "diverged")
@@ -62,7 +62,7 @@ def test_a_diverged_run_is_recorded_with_its_term_and_no_score():
 
 @pytest.mark.parametrize(("file", "stage"), [(CHECKPOINT, train), (MODEL, evaluate)])
 def test_a_damaged_file_is_refused_by_name(file, stage):
-    study = plan_with({"studies/tiny/methods": ["erm"]}).study()
+    study = plan_with({"studies/tiny/methods": ["erm"]}).study
     run_all(study)
     path = study.runs[0].folder / file
     path.write_bytes(path.read_bytes()[:-8])
@@ -73,7 +73,7 @@ def test_a_damaged_file_is_refused_by_name(file, stage):
 def test_a_gpu_that_cannot_be_used_is_reported(monkeypatch, capsys):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
     monkeypatch.setattr("torch.cuda.is_available", lambda: False)
-    study = plan_with().study()
+    study = plan_with().study
     build_data(study)
     provenance = train(study.runs[0]).provenance
     assert (provenance["device"], provenance["gpu_unusable"]) == ("cpu", True)
@@ -81,7 +81,7 @@ def test_a_gpu_that_cannot_be_used_is_reported(monkeypatch, capsys):
 
 
 def tune_and_evaluate():
-    study = plan_with(TUNED).study()
+    study = plan_with(TUNED).study
     build_data(study)
     for trial in study.trials:
         train(trial)
@@ -121,24 +121,24 @@ def test_changing_the_test_labels_changes_no_choice_of_epoch_or_setting(monkeypa
 
 
 def test_every_method_gets_the_same_trials_and_a_larger_budget_keeps_them():
-    small, large = (plan_with(TUNED | {"studies/tiny/tuning/trials": count}).study() for count in (3, 6))
+    small, large = (plan_with(TUNED | {"studies/tiny/tuning/trials": count}).study for count in (3, 6))
     assert [len(cell.trials) for cell in large.cells] == [6, 6]
     assert [cell.trials[:3] for cell in large.cells] == [cell.trials for cell in small.cells]
     erm, cvg = ([trial.training["lr"] for trial in cell.trials] for cell in large.cells)
     assert erm == cvg
     assert len(set(erm)) == 6
-    assert large.cells[0].trials[0].folder == plan_with({"studies/tiny/training/epochs": 4}).study().cells[0].folder
+    assert large.cells[0].trials[0].folder == plan_with({"studies/tiny/training/epochs": 4}).study.cells[0].folder
 
 
 def test_the_search_leaves_a_variants_own_settings_alone():
     changes = {"methods/ablated": {"base": "cvg", "beta_r": 0}, "studies/tiny/methods": ["cvg", "ablated"]}
-    cvg, ablated = plan_with(TUNED | changes).study().cells
+    cvg, ablated = plan_with(TUNED | changes).study.cells
     assert len({trial.settings["beta_r"] for trial in cvg.trials}) == 4
     assert {trial.settings["beta_r"] for trial in ablated.trials} == {0}
 
 
 def test_a_cell_has_no_winner_until_all_its_trials_have_ended_and_a_diverged_one_never_wins():
-    study = plan_with({"studies/tiny/tuning/trials": 2, "methods/cvg/beta_r": 1e300}).study()
+    study = plan_with({"studies/tiny/tuning/trials": 2, "methods/cvg/beta_r": 1e300}).study
     build_data(study)
     for trial in study.trials[1:]:
         train(trial)

@@ -27,7 +27,7 @@ def empty_database(tmp_path_factory):
 def study(tmp_path, monkeypatch, empty_database):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{shutil.copy(empty_database, tmp_path / 'elsewhere.db')}")
-    study = plan_with({"methods/a_b%": {"base": "cvg"}, "studies/tiny/methods": ["erm", "a_b%"]}).study()
+    study = plan_with({"methods/a_b%": {"base": "cvg"}, "studies/tiny/methods": ["erm", "a_b%"]}).study
     run_all(study)
     return study
 

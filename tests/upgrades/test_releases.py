@@ -38,7 +38,7 @@ def kept(request, tmp_path, monkeypatch):
 
 
 def planned(study):
-    return make_plan(parse_params(Path("params.yaml").read_bytes())).study(study)
+    return make_plan(parse_params(Path("params.yaml").read_bytes()), study).study
 
 
 def predictions_of(model, plugins=()):

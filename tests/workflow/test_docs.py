@@ -39,8 +39,7 @@ def test_links_within_the_project_lead_somewhere(page):
 
 def test_the_study_of_the_settings_page_is_valid():
     study, variants, _ = blocks("docs/settings.md", "yaml")
-    variants = variants.replace("datasets:\n", "datasets:\n  spmotif-0.9: {base: spmotif, bias: 0.9}\n")
-    assert len(make_plan(parse_params((study + variants).encode())).study().runs) == 35
+    assert len(make_plan(parse_params((study + variants).encode())).study.runs) == 35
 
 
 @pytest.mark.parametrize("page", ["datasets", "environments", "report"])
@@ -50,13 +49,13 @@ def test_a_fragment_of_params_yaml_is_valid(page):
     study = {"datasets": list(shown.get("datasets", ["spmotif"])), "methods": ["erm"], "seeds": 1}
     study |= shown.get("studies", {}).get("mine", {})
     params = shown | {"study": "mine", "studies": {"mine": study}}
-    assert make_plan(parse_params(yaml.safe_dump(params).encode())).study().methods == study["methods"]
+    assert make_plan(parse_params(yaml.safe_dump(params).encode())).study.methods == study["methods"]
 
 
 def run_briefly(params, name):
     """A study of the manual, for one seed and one epoch."""
     params["studies"][name] |= {"seeds": 1, "training": {"epochs": 1}}
-    run_all(study := make_plan(parse_params(yaml.safe_dump(params | {"study": name}).encode())).study())
+    run_all(study := make_plan(parse_params(yaml.safe_dump(params | {"study": name}).encode())).study)
     return study
 
 

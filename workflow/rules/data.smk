@@ -3,10 +3,9 @@
 Inputs are `ancient`, because a path already says what its content is: a file's age, which a checkout resets, does not.
 """
 
-CELLS = {str(each.folder): each for cell in study.cells for each in (cell, *cell.trials, *cell.members)}
+CELLS = {str(cell.folder): cell for cell in study.all_cells}
 DATASETS = {str(dataset.folder): dataset for dataset in study.datasets}
-DERIVED = {str(derived.folder): (cell.dataset, derived) for cell in CELLS.values() for derived in cell.derived}
-DERIVED |= {str(study.shifts[d.name].folder): (d, study.shifts[d.name]) for d in study.datasets if study.shifts}
+DERIVED = {str(derived.folder): (dataset, derived) for dataset, derived in study.derived}
 SHIFT_RECORDS = [str(record) for record in study.shift_records]
 
 
@@ -53,7 +52,7 @@ rule prepare:
     resources:
         mem_mb=4000,
     shell:
-        "{GRAPHSHIFT:q} stage prepare data/{wildcards.store:q} 2>&1 | tee {log:q}"
+        "{GRAPHSHIFT:q} stage prepare data/{wildcards.store:q} {STUDY:q} 2>&1 | tee {log:q}"
 
 
 rule split:
@@ -63,7 +62,7 @@ rule split:
     output:
         "data/{store}/splits/{key}/split.json",
     shell:
-        "{GRAPHSHIFT:q} stage split data/{wildcards.store:q}/splits/{wildcards.key:q}"
+        "{GRAPHSHIFT:q} stage split data/{wildcards.store:q}/splits/{wildcards.key:q} {STUDY:q}"
 
 
 rule derive:
@@ -77,4 +76,4 @@ rule derive:
     resources:
         mem_mb=4000,
     shell:
-        "{GRAPHSHIFT:q} stage derive data/{wildcards.store:q}/features/{wildcards.key:q} 2>&1 | tee {log:q}"
+        "{GRAPHSHIFT:q} stage derive data/{wildcards.store:q}/features/{wildcards.key:q} {STUDY:q} 2>&1 | tee {log:q}"

@@ -44,7 +44,7 @@ rule train:
     resources:
         mem_mb=3000,
     shell:
-        "{GRAPHSHIFT:q} stage train runs/{wildcards.cell:q}/{wildcards.seed} --threads {threads} 2>> {log:q}"
+        "{GRAPHSHIFT:q} stage train runs/{wildcards.cell:q}/{wildcards.seed} {STUDY:q} --threads {threads} 2>> {log:q}"
 
 
 rule evaluate:
@@ -61,7 +61,7 @@ rule evaluate:
     resources:
         mem_mb=3000,
     shell:
-        "{GRAPHSHIFT:q} stage evaluate runs/{wildcards.cell:q}/{wildcards.seed} --threads {threads} 2> {log:q}"
+        "{GRAPHSHIFT:q} stage evaluate runs/{wildcards.cell:q}/{wildcards.seed} {STUDY:q} --threads {threads} 2> {log:q}"
 
 
 if ensembles := [cell for cell in study.cells if cell.members]:
@@ -80,7 +80,7 @@ if ensembles := [cell for cell in study.cells if cell.members]:
             "runs/{cell}/{seed}/train.json",
             EVALUATED,
         shell:
-            "{GRAPHSHIFT:q} stage blend runs/{wildcards.cell:q}/{wildcards.seed}"
+            "{GRAPHSHIFT:q} stage blend runs/{wildcards.cell:q}/{wildcards.seed} {STUDY:q}"
 
     ruleorder: blend > train
     ruleorder: blend > evaluate

@@ -5,8 +5,7 @@ import sys
 from pathlib import Path
 
 from graphshift.errors import UserError
-from graphshift.study.loading import load_plan
-from graphshift.study.selection import options_for, select_study
+from graphshift.study.selection import load_selected, options_for
 
 
 def refuse(message):
@@ -15,8 +14,7 @@ def refuse(message):
 
 
 try:
-    plan = load_plan()
-    study = select_study(plan, config)
+    plan, study = load_selected(config)
 except UserError as error:
     refuse(error)
 
@@ -30,6 +28,7 @@ for dataset in study.datasets:
 # Jobs use the Python that Snakemake runs in, whether or not its environment is active.
 GRAPHSHIFT = [sys.executable, "-P", "-m", "graphshift"]
 STUDY_OPTIONS = options_for(study)
+STUDY = f"--study={study.name}"  # the jobs of a narrowed study are the whole one's
 
 
 def planned(table, folder):

@@ -24,18 +24,31 @@ app.command()(fit_and_predict.fit)
 app.command()(fit_and_predict.predict)
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"graphshift {version('graphshift')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
 @app.command("list")
 def list_names() -> None:
     """Show the methods, backbones, data sets and studies."""
     from rich.console import Console
     from rich.table import Table
 
-    from graphshift.planning import catalogue
-    from graphshift.settings.params import PARAMS_FILE, parse_params, read_params_bytes
-    from graphshift.study.loading import load_plan
+    from graphshift.planning.catalogue import catalogue
+    from graphshift.settings.params import PARAMS_FILE, Params, parse_params, read_params_bytes
 
-    of_project = catalogue.from_params(parse_params(read_params_bytes()), load_plan()) if PARAMS_FILE.exists() else {}
-    sections = catalogue.registered() | of_project
+    sections = catalogue(parse_params(read_params_bytes()) if PARAMS_FILE.exists() else Params(study="quick"))
     console = Console(markup=False, highlight=False, emoji=False)
     for title, rows in sections.items():
         table = Table(box=None, show_header=False)
@@ -98,10 +111,10 @@ def sync(watch: Annotated[bool, typer.Option(hidden=True)] = False) -> None:
 @app.command()
 def prune(yes: Annotated[bool, typer.Option("--yes", help="Delete without asking.")] = False) -> None:
     """List the runs and data that no study and no manifest in results/ names, and offer to delete them."""
-    from graphshift.planning.pruning import delete, size_of, unnamed_folders
-    from graphshift.study.loading import load_plan
+    from graphshift.planning.pruning import delete, prunable, size_of
+    from graphshift.settings.params import parse_params, read_params_bytes
 
-    if not (sizes := {folder: size_of(folder) / 1e6 for folder in unnamed_folders(load_plan().studies.values())}):
+    if not (sizes := {folder: size_of(folder) / 1e6 for folder in prunable(parse_params(read_params_bytes()))}):
         print("Nothing to prune: a study or a manifest names every run and every data set.")
         return
     print(*(f"{size:9,.1f} MB  {folder}" for folder, size in sizes.items()), sep="\n")

@@ -9,17 +9,17 @@ from pathlib import Path
 
 import typer
 
-from graphshift.cli.options import Only, StudyName, delivering_study, planned_run, selected_study
+from graphshift.cli.options import Only, StudyName, delivering_study, plan_with_plugins, selected_study
 
 app = typer.Typer()
 
 
 @app.command()
-def plan() -> None:
+def plan(study: StudyName = None) -> None:
     from graphshift.planning.planner import make_plan
     from graphshift.settings.params import parse_params
 
-    sys.stdout.buffer.write(make_plan(parse_params(sys.stdin.buffer.read())).model_dump_json().encode())
+    sys.stdout.buffer.write(make_plan(parse_params(sys.stdin.buffer.read()), study).model_dump_json().encode())
 
 
 @app.command()
@@ -30,35 +30,35 @@ def download(source: str) -> None:
 
 
 @app.command()
-def prepare(folder: Path) -> None:
+def prepare(folder: Path, study: StudyName = None) -> None:
     from graphshift.stages import data
     from graphshift.study.loading import load_plan
 
-    data.prepare(load_plan().dataset_at(folder))
+    data.prepare(load_plan(study).dataset_at(folder))
 
 
 @app.command()
-def split(folder: Path) -> None:
+def split(folder: Path, study: StudyName = None) -> None:
     from graphshift.stages import data
     from graphshift.study.loading import load_plan
 
-    data.split(load_plan().dataset_at(folder))
+    data.split(load_plan(study).dataset_at(folder))
 
 
 @app.command()
-def derive(folder: Path) -> None:
+def derive(folder: Path, study: StudyName = None) -> None:
     from graphshift.stages import data
     from graphshift.study.loading import load_plan
 
-    data.derive(*load_plan().derived_at(folder))
+    data.derive(*load_plan(study).derived_at(folder))
 
 
 @app.command()
-def train(folder: Path, threads: int = 1) -> None:
+def train(folder: Path, study: StudyName = None, threads: int = 1) -> None:
     from graphshift.scoring.metrics import METRICS
     from graphshift.stages.train import train
 
-    record = train(run := planned_run(folder), threads)
+    record = train(run := plan_with_plugins(study).run_at(folder), threads)
     if record.status == "diverged":
         print(f"{record.name} diverged: {record.details['divergence']}")
     else:
@@ -68,18 +68,18 @@ def train(folder: Path, threads: int = 1) -> None:
 
 
 @app.command()
-def evaluate(folder: Path, threads: int = 1) -> None:
+def evaluate(folder: Path, study: StudyName = None, threads: int = 1) -> None:
     from graphshift.stages.evaluate import evaluate
 
-    evaluate(planned_run(folder), threads)
+    evaluate(plan_with_plugins(study).run_at(folder), threads)
 
 
 @app.command()
-def blend(folder: Path) -> None:
+def blend(folder: Path, study: StudyName = None) -> None:
     from graphshift.stages.blend import blend_members
     from graphshift.study.loading import load_plan
 
-    blend_members(load_plan().run_at(folder))
+    blend_members(load_plan(study).run_at(folder))
 
 
 @app.command()

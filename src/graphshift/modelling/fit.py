@@ -97,7 +97,7 @@ def _dataset_name(path: Path) -> str:
 def _check(params: dict[str, Any]) -> None:
     """Refuse a method or a budget now, in the words of the command line and before anything is written."""
     try:
-        select_study(make_plan(parse_params(yaml.safe_dump(params).encode())), {})
+        select_study(make_plan(parse_params(yaml.safe_dump(params).encode())).study, {})
     except UserError as error:
         raise UserError(re.sub(rf"params\.yaml: studies\.{STUDY}\.(training\.)?", "--", str(error))) from None
 

@@ -1,25 +1,21 @@
-"""What can be run: names, each with a line of description."""
+"""What can be run: names, each with a line of description. No data is opened."""
 
+from graphshift.planning.planner import Planner
 from graphshift.registry import BACKBONES, METHODS, SOURCES, Registry
-from graphshift.settings.params import Params
-from graphshift.study.plan import Plan
-from graphshift.study.plugins import load_plugins
+from graphshift.settings.bases import study_names, study_settings
+from graphshift.settings.params import Params, Tuning
+from graphshift.settings.variants import Family
 
 
-def registered() -> dict[str, dict[str, str]]:
-    return {"Methods": _summaries(METHODS), "Backbones": _summaries(BACKBONES), "Data sets": _summaries(SOURCES)}
-
-
-def from_params(params: Params, plan: Plan) -> dict[str, dict[str, str]]:
-    load_plugins(params.plugins)
-    studies = {}
-    for name, study in plan.studies.items():
-        trials = f", {len(study.trials)} trials" if study.trials else ""
-        studies[name] = f"{study.description} ({len(study.cells) * len(study.seeds)} runs{trials})".strip()
+def catalogue(params: Params) -> dict[str, dict[str, str]]:
+    planner = Planner(params)
     return {
-        "Method variants": _variants(params.methods),
-        "Data set variants": _variants(params.datasets),
-        "Studies": studies,
+        "Methods": _summaries(METHODS),
+        "Backbones": _summaries(BACKBONES),
+        "Data sets": _summaries(SOURCES),
+        "Method variants": _variants(planner.layers.methods),
+        "Data set variants": _variants(planner.layers.datasets),
+        "Studies": {name: _purpose(planner, name) for name in study_names(params)},
     }
 
 
@@ -27,9 +23,20 @@ def _summaries(registry: Registry) -> dict[str, str]:
     return {name: (registry[name].__doc__ or "\n").splitlines()[0] for name in registry.names()}
 
 
-def _variants(entries: dict[str, dict[str, object]]) -> dict[str, str]:
-    return {
-        name: ", ".join([str(entry["base"]), *(f"{key}: {value}" for key, value in entry.items() if key != "base")])
-        for name, entry in entries.items()
-        if "base" in entry
-    }
+def _variants(family: Family) -> dict[str, str]:
+    """A grid takes one line, which names its variants."""
+    points = {point for points in family.grids.values() for point in points}
+    lines = {}
+    for name, (entry, *_) in family.entries.items():
+        if name in family.grids:
+            lines[name] = f"A grid: {', '.join(family.grids[name])}"
+        elif entry.base and name not in points:
+            lines[name] = ", ".join([entry.base, *(f"{key}: {value}" for key, value in entry.values.items())])
+    return lines
+
+
+def _purpose(planner: Planner, name: str) -> str:
+    study = study_settings(planner.params, name)
+    cells, trials = sum(map(len, planner.layers.grid_of(study).values())), study.merged("tuning", Tuning).trials
+    size = f"{cells * len(study.last('seeds'))} runs" + (f", {cells * trials} trials" if trials else "")
+    return f"{study.description} ({size})".strip()

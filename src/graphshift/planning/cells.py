@@ -10,11 +10,10 @@ from graphshift.keys.digests import digest
 from graphshift.keys.identities import code_digest, identities
 from graphshift.keys.parts import BLENDING, EVALUATION, TRAINING, metric_part, registered_part
 from graphshift.nn.suitability import network_objection, unread_setting
+from graphshift.planning.layering import Changes
 from graphshift.registry import BACKBONES, DERIVED, METHODS
 from graphshift.settings.shared import ModelSettings, TrainingSettings
 from graphshift.study.plan import RUNS, Cell, Dataset, Derived
-
-Changes = dict[str, Any]  # a method's own settings by name, and the shared ones as `model.NAME` and `training.NAME`
 
 
 def resolve_cell(

@@ -4,9 +4,19 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from graphshift.errors import UserError
+from graphshift.planning.planner import Planner
+from graphshift.settings.params import Params
 from graphshift.study.manifest import MANIFEST, UNFINISHED, read_manifest
 from graphshift.study.plan import DATA, RESULTS, RUNS, Study
 from graphshift.study.records import STARTED_RUN
+
+
+def prunable(params: Params) -> list[Path]:
+    try:
+        return unnamed_folders(Planner(params).every_study())
+    except UserError as error:
+        raise UserError(f"{error}\nNothing was deleted: prune must know what every study names.") from None
 
 
 def unnamed_folders(planned: Iterable[Study]) -> list[Path]:

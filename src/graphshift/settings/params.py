@@ -16,7 +16,7 @@ from graphshift.settings.reporting import ReportSettings
 PARAMS_FILE = Path("params.yaml")
 
 
-def _usable_as_folder(name: str) -> str:
+def usable_as_folder(name: str) -> str:
     if not re.fullmatch(r"(?![.-])[\w.+%=@&#<>()~^-]{1,100}", name):
         raise ValueError("a name becomes a folder: use letters, digits and _.+-%=@&#<>()~^, with no . or - first")
     return name
@@ -32,7 +32,7 @@ def _seed_list(seeds: Any) -> Any:
     return list(range(seeds)) if type(seeds) is int else seeds
 
 
-Name = Annotated[str, AfterValidator(_usable_as_folder)]
+Name = Annotated[str, AfterValidator(usable_as_folder)]
 Names = Annotated[list[Name], Field(min_length=1), AfterValidator(without_repeats)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Seeds = Annotated[list[Seed], BeforeValidator(_seed_list), Field(min_length=1), AfterValidator(without_repeats)]
@@ -57,10 +57,11 @@ class Tuning(Settings):
 
 
 class StudyParams(Scope):
+    base: Name | None = None  # a study, shipped or the user's own, that gives whatever this one leaves out
     description: str = ""
-    datasets: Names
-    methods: Names
-    seeds: Seeds
+    datasets: Names = Field([], validate_default=False)
+    methods: Names = Field([], validate_default=False)
+    seeds: Seeds = Field([], validate_default=False)
     per_dataset: dict[str, DatasetScope] = {}
     tuning: Tuning = Field(default_factory=Tuning)
     deliver: str | None = Field(None, min_length=1)  # a folder for a model of the winner
@@ -70,17 +71,13 @@ class StudyParams(Scope):
         """The `per_dataset` entries for a data set, from its source down."""
         return [self.per_dataset[name] for name in lineage if name in self.per_dataset]
 
-    def methods_on(self, lineage: list[str]) -> list[str]:
-        more = [name for scope in self.scopes_along(lineage) for name in scope.more_methods]
-        return list(dict.fromkeys([*self.methods, *more]))
-
 
 class Params(Settings):
     study: str
     mlflow: bool = True
     plugins: list[str] = []  # Python files that define methods or backbones
     defaults: Scope = Field(default_factory=Scope)
-    studies: dict[Name, StudyParams]
+    studies: dict[Name, StudyParams] = {}
     datasets: dict[Name, Values] = {}
     methods: dict[Name, Values] = {}
 

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from graphshift.errors import UserError
 from graphshift.files import write_text
 from graphshift.keys.digests import PACKAGE, digest, file_stamp, files_digest
-from graphshift.settings.params import read_params_bytes
+from graphshift.settings.params import parse_params, read_params_bytes
 from graphshift.study.plan import Plan
 
 CACHE = Path(".graphshift")
@@ -23,22 +23,26 @@ OPTIONAL_PACKAGES = ("spacy", "transformers", "en_core_web_sm")  # installing on
 REFUSED = 2
 
 
-def load_plan() -> Plan:
+def load_plan(study: str | None = None) -> Plan:
+    """By default of the study that params.yaml names."""
     params = read_params_bytes()
+    study = parse_params(params).study if study is None else study
     installed = [importlib.util.find_spec(package) is not None for package in OPTIONAL_PACKAGES]
-    cached = CACHE / f"plan-{digest(params.hex(), files_digest(PACKAGE), installed)}.json"
+    state = f"plan-{digest(params.hex(), files_digest(PACKAGE), installed)}"
+    cached = CACHE / f"{state}-{digest(study)}.json"
     with suppress(FileNotFoundError, ValidationError):
         plan = Plan.model_validate_json(cached.read_bytes())
         if all(file_stamp(Path(file)) == stamp for file, stamp in plan.watched.items()):
             return plan
 
-    command = [sys.executable, "-P", "-m", "graphshift", "stage", "plan"]
+    command = [sys.executable, "-P", "-m", "graphshift", "stage", "plan", f"--study={study}"]
     planner = subprocess.run(command, input=params, capture_output=True, check=False)
     if planner.returncode == REFUSED:
         raise UserError(planner.stderr.decode().strip().removeprefix("error: "))
     if planner.returncode != 0:
         raise RuntimeError(f"Planning failed:\n{planner.stderr.decode()}")
     for older in CACHE.glob("plan-*.json"):
-        older.unlink(missing_ok=True)
+        if not older.name.startswith(state):
+            older.unlink(missing_ok=True)
     write_text(cached, planner.stdout.decode())
     return Plan.model_validate_json(planner.stdout)

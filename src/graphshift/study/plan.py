@@ -3,14 +3,14 @@
 A path holds a hash of all that decides its content, so a file that exists is a file that is up to date.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from graphshift.errors import UserError, suggest
+from graphshift.errors import UserError
 from graphshift.keys.digests import digest
 from graphshift.settings.reporting import ReportSettings
 
@@ -100,6 +100,16 @@ class Study(BaseModel):
         return list({cell.dataset.name: cell.dataset for cell in self.cells}.values())
 
     @property
+    def all_cells(self) -> list[Cell]:
+        """With tuning trials, and with an ensemble's members even where narrowing left them out."""
+        return [each for cell in self.cells for each in (*cell.trials, cell, *cell.members)]
+
+    @property
+    def derived(self) -> list[tuple[Dataset, Derived]]:
+        features = [(cell.dataset, each) for cell in self.all_cells for each in cell.derived]
+        return features + [(dataset, self.shifts[dataset.name]) for dataset in self.datasets if self.shifts]
+
+    @property
     def shift_records(self) -> list[Path]:
         return [self.shifts[each.name].folder / "derive.json" for each in self.datasets if each.name in self.shifts]
 
@@ -130,35 +140,22 @@ T = TypeVar("T")
 
 
 class Plan(BaseModel):
-    default_study: str
+    """Of one study."""
+
+    study: Study
     mlflow: bool
     plugins: list[str] = []
-    studies: dict[str, Study]
     watched: dict[str, str] = {}  # the user's files that planning read, each with its stamp at that time
 
-    def study(self, name: str | None = None) -> Study:
-        name = self.default_study if name is None else name
-        if name not in self.studies:
-            raise UserError(f"params.yaml has no study '{name}'. {suggest(name, self.studies)}")
-        return self.studies[name]
-
-    def cells(self) -> Iterator[Cell]:
-        for study in self.studies.values():
-            for cell in study.cells:
-                yield from (*cell.trials, cell)
-
     def run_at(self, folder: Path) -> Run:
-        return _at(folder.parent, ((cell.folder, cell) for cell in self.cells())).run(int(folder.name))
+        return _at(folder.parent, ((cell.folder, cell) for cell in self.study.all_cells)).run(int(folder.name))
 
     def dataset_at(self, folder: Path) -> Dataset:
         """The data set whose store or split lies at `folder`."""
-        datasets = [cell.dataset for cell in self.cells()]
-        return _at(folder, ((path, data) for data in datasets for path in (data.folder, data.split_folder)))
+        return _at(folder, ((path, data) for data in self.study.datasets for path in (data.folder, data.split_folder)))
 
     def derived_at(self, folder: Path) -> tuple[Dataset, Derived]:
-        found = [(cell.dataset, each) for cell in self.cells() for each in cell.derived]
-        found += [(data, s.shifts[data.name]) for s in self.studies.values() for data in s.datasets if s.shifts]
-        return _at(folder, ((each.folder, (dataset, each)) for dataset, each in found))
+        return _at(folder, ((each.folder, (dataset, each)) for dataset, each in self.study.derived))
 
 
 def _at(folder: Path, candidates: Iterable[tuple[Path, T]]) -> T:
@@ -166,6 +163,6 @@ def _at(folder: Path, candidates: Iterable[tuple[Path, T]]) -> T:
         if path == folder:
             return found
     raise UserError(
-        f"No study in params.yaml leads to {folder}: the settings or the code changed after this job was planned. "
+        f"The study no longer leads to {folder}: the settings or the code changed after this job was planned. "
         "Start the workflow again; it keeps every finished run."
     )

@@ -5,17 +5,23 @@ from typing import Any
 
 from graphshift.errors import UserError, suggest
 from graphshift.settings.params import without_repeats
+from graphshift.study.loading import load_plan
 from graphshift.study.plan import Plan, Study
 
 KEYS = ("study", "datasets", "methods", "seeds")
 
 
-def select_study(plan: Plan, config: Mapping[str, Any]) -> Study:
-    """`config` is what follows `--config`. A study with a cell that cannot run is refused."""
+def load_selected(config: Mapping[str, Any]) -> tuple[Plan, Study]:
+    """`config` is what follows `--config`."""
+    plan = load_plan(str(config["study"]) if "study" in config else None)
+    return plan, select_study(plan.study, config)
+
+
+def select_study(study: Study, config: Mapping[str, Any]) -> Study:
+    """The part of `study` that `config` asks for. It is refused if one of its cells cannot run."""
     for key in config:
         if key not in KEYS:
             raise UserError(f"--config has no key '{key}'; all other settings are in params.yaml. {suggest(key, KEYS)}")
-    study = plan.study(str(config["study"]) if "study" in config else None)
     whole = {
         "datasets": [dataset.name for dataset in study.datasets],
         "methods": study.methods,

@@ -1,0 +1,88 @@
+# docs/methods.md and docs/cvg.md list the settings. `per_dataset` names a data set, or the base of several.
+
+# Settings that apply only in the shipped studies, and in those based on them.
+cvg:
+  per_dataset:
+    spmotif: &cvg-on-motifs {edge_prior: 0.7, classifier_width: 64}
+    spmotif-cor: *cvg-on-motifs
+dir: &ratios # the share of each graph that is kept, as DIR's authors set it
+  per_dataset:
+    spmotif: {ratio: 0.25}
+    spmotif-cor: {ratio: 0.25}
+    mnist75sp: {ratio: 0.8}
+    graph-sst2: {ratio: 0.6}
+    molhiv: {ratio: 0.8}
+asap: *ratios
+topk: *ratios
+gil: *ratios
+ciga:
+  per_dataset:
+    spmotif: {ratio: 0.25, alpha: 4, beta: 2}
+    spmotif-cor: {ratio: 0.25, alpha: 4, beta: 2}
+    mnist75sp: {ratio: 0.8, alpha: 16, beta: 16}
+    graph-sst2: {ratio: 0.8, alpha: 4, beta: 2}
+    molhiv: {ratio: 0.8, alpha: 4, beta: 1}
+gsat:
+  per_dataset:
+    mnist75sp: {attend_to: nodes, decay_epochs: 30}
+    molhiv: {attend_to: nodes, decay_epochs: 20}
+gsn:
+  per_dataset:
+    mnist75sp: {max_cycle: 4} # these graphs are dense
+    graph-sst2: {max_cycle: 3, paths: true} # trees have no cycles
+
+# Variants, which any study can name.
+
+# Environments found in the shapes of the training graphs. docs/environments.md says how.
+irm-inferred: {base: irm, environments: inferred}
+vrex-inferred: {base: vrex, environments: inferred}
+groupdro-inferred: {base: groupdro, environments: inferred}
+gil-inferred: {base: gil, environments: inferred}
+
+# SP-Motif's base as the environment. Real data has no such label, so tables mark these as oracle rows.
+irm-oracle: {base: irm, environments: base}
+vrex-oracle: {base: vrex, environments: base}
+groupdro-oracle: {base: groupdro, environments: base}
+
+# Chosen on generator seed 1, by its test scores. The data sets above use seed 0. See docs/results.md.
+recipe:
+  base: erm
+  <<: &recipe
+    model: {backbone: graphconv, layers: 1, width: 32, readout: max, node_cycles: 6, dropout: 0.5}
+    training: {epochs: 20, batch_size: 128, weight_decay: 0.1}
+recipe-no-cycles: {base: recipe, model: {node_cycles: null}}
+recipe-mean: {base: recipe, model: {readout: mean}}
+recipe-deep: {base: recipe, model: {layers: 4}}
+recipe-no-decay: {base: recipe, training: {weight_decay: 0}}
+recipe-no-dropout: {base: recipe, model: {dropout: 0}}
+cvg-recipe: {base: cvg, <<: *recipe}
+cvg-recipe-no-decay: {base: cvg-recipe, training: {weight_decay: 0}}
+erm-cycles: {base: erm, model: {node_cycles: 6}}
+erm-sum: {base: erm, model: {readout: sum}}
+erm-max: {base: erm, model: {readout: max}}
+
+# The ladder: each rung is the one before, with one setting changed.
+node-only: {base: erm, model: {backbone: plain, messages_from: self, normalisation: none, edge_features: false}}
+neighbours-only: {base: node-only, model: {messages_from: neighbours}}
+self-loops: {base: neighbours-only, model: {messages_from: both}}
+mean: {base: self-loops, model: {normalisation: mean}}
+symmetric: {base: mean, model: {normalisation: symmetric}}
+edge-features: {base: symmetric, model: {edge_features: true}}
+
+erm-batch-norm: {base: erm, model: {batch_norm: true}}
+child-sum: {base: erm, model: {backbone: child-sum-lstm}}
+n-ary: {base: erm, model: {backbone: n-ary-lstm}}
+graph-lstm: {base: erm, model: {backbone: graph-lstm, readout: mean}} # its root does not hear every word
+
+cvg-printed: {base: cvg, kl: sum, kl_diagonal: true, contrast: printed} # Eqs. 13 and 14 as printed
+cvg-released: {base: cvg, beta_r: 0, beta_g: 0} # cross-entropy alone, as the authors' code trains
+cvg-no-v: {base: cvg, variational: false}
+cvg-no-r: {base: cvg, beta_r: 0}
+cvg-no-vr: {base: cvg-no-v, beta_r: 0}
+cvg-no-g: {base: cvg, beta_g: 0}
+cvg-n10-no-r: {base: cvg-no-r, nodes: 10}
+cvg-n10-no-g: {base: cvg-no-g, nodes: 10}
+cvg-sizes:
+  base: cvg
+  grid: {nodes: [3, 5, 10, 20], beta_r: [0.01, 0.1, 1, 10]}
+  names: cvg-n{nodes}-r{beta_r}
