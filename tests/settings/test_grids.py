@@ -36,10 +36,8 @@ def test_a_data_set_can_have_a_grid():
 
 
 def test_a_plug_in_keeps_a_setting_called_grid(tmp_path):
-    source = (
-        "from graphshift.plugin import ERM\nclass A(ERM):\n name = 'own'\n"
+    source = "from graphshift.plugin import ERM\nclass A(ERM):\n name = 'own'\n"
     source += " class Settings(ERM.Settings): grid: int = 1"
-    )
     (tmp_path / "own.py").write_text(source)
     (cell,) = cells_of({"base": "own", "grid": 4}, plugins=[str(tmp_path / "own.py")])
     assert cell.settings == {"grid": 4}
