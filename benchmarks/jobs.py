@@ -9,7 +9,7 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.workloads import build
+from graphshift.stages.foreground import build_missing_data
 from graphshift.study.loading import load_plan
 from graphshift.study.markers import report_marker
 from graphshift.study.records import CHECKPOINT, read_history
@@ -30,7 +30,7 @@ def _add_study(name, scale, epochs):
     params["studies"][name] = params["studies"]["quick"] | {"datasets": [name], "training": {"epochs": epochs}}
     Path("params.yaml").write_text(yaml.safe_dump(params))
     run = load_plan(name).study.runs[0]
-    build(run.cell)
+    build_missing_data(run.cell)
     return run, [sys.executable, "-m", "graphshift", "stage", "train", str(run.folder), f"--study={name}"]
 
 

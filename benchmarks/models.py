@@ -12,7 +12,6 @@ import yaml
 from sklearn.decomposition import PCA
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.workloads import build
 from graphshift.bayes import DirichletProcessMixture
 from graphshift.graphs.store import GraphStore
 from graphshift.scoring.outputs import log_probabilities
@@ -22,6 +21,7 @@ from graphshift.shift.novelty import novelty_class
 from graphshift.stages.blend import blend_members
 from graphshift.stages.deliver import deliver
 from graphshift.stages.evaluate import evaluate
+from graphshift.stages.foreground import build_missing_data
 from graphshift.stages.train import train
 from graphshift.study.loading import load_plan
 from graphshift.study.records import PREDICTIONS, SPLIT, VALIDATION
@@ -46,7 +46,7 @@ def _finished_study(dataset, methods, epochs, **more):
     Path("params.yaml").write_text(yaml.safe_dump(params))
     study = load_plan("measured").study
     for run in study.runs:
-        build(run.cell)
+        build_missing_data(run.cell)
         if run.cell.members:
             blend_members(run)
         else:

@@ -16,10 +16,9 @@ from graphshift.graphs.graph_set import GraphSet
 from graphshift.graphs.store import GraphStore
 from graphshift.nn.adam import Adam
 from graphshift.settings.shared import ModelSettings
-from graphshift.stages import data
+from graphshift.stages.foreground import build_missing_data
 from graphshift.study.loading import load_plan
 from graphshift.study.plan import Cell
-from graphshift.study.records import record_path
 from graphshift.training.loop import train_step
 from graphshift.training.run_setup import load_parts
 
@@ -69,17 +68,9 @@ def workload(study, dataset, method, device):
     if cell.dataset.is_downloaded and not os.environ.get("GRAPHSHIFT_MIRROR"):
         print(f"Skipping {dataset}: GRAPHSHIFT_MIRROR is not set.")
         return None
-    build(cell)
+    build_missing_data(cell)
     store = GraphStore(cell.dataset.folder)
     return Workload(cell, store, load_parts(cell, store, ("train",), device)["train"])
-
-
-def build(cell):
-    if not record_path(cell.dataset.folder, "prepare").exists():
-        data.prepare(cell.dataset)
-    data.split(cell.dataset)
-    for derived in cell.derived:
-        data.derive(cell.dataset, derived)
 
 
 def interleaved(contenders, device, rounds=15, turn_seconds=0.25):

@@ -1,8 +1,6 @@
 """Small graphs, stores and models for tests."""
 
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -10,7 +8,8 @@ import torch
 from graphshift.estimators.neural import NeuralModel
 from graphshift.graphs.graph_set import Features, GraphSet
 from graphshift.graphs.schema import Column, Schema
-from graphshift.graphs.store import Graph, write_store
+from graphshift.graphs.store import Graph
+from graphshift.planning import stand_ins
 from graphshift.registry import BACKBONES, DERIVED, METHODS
 from graphshift.settings.shared import ModelSettings
 
@@ -91,8 +90,7 @@ def parse(nodes, arcs, y=0):
 
 def store_of(graphs, kind="real"):
     """`kind` names one of `SCHEMAS`, or is a schema."""
-    with tempfile.TemporaryDirectory() as folder:  # the mapping outlives the files
-        return write_store(Path(folder), SCHEMAS[kind] if isinstance(kind, str) else kind, graphs)
+    return stand_ins.store_of(SCHEMAS[kind] if isinstance(kind, str) else kind, graphs)
 
 
 def graph_set(graphs, kind="real", method="erm", device=CPU):

@@ -169,7 +169,7 @@ def test_the_key_follows_the_content_and_splits_share_one_store(table):
 def test_planning_refuses_a_bad_entry_by_the_data_sets_name(table, settings, message):
     entry = {"base": "file", "path": str(table), "target": "y", **settings}
     with pytest.raises(UserError, match=rf"params.yaml: datasets.mine: .*{message}"):
-        plan_with({"datasets/mine": entry})
+        plan_with({"datasets/mine": entry, "studies/tiny/datasets": ["mine"]})
 
 
 def test_a_built_in_set_keeps_its_own_split_unless_told_otherwise(table):

@@ -4,11 +4,14 @@ import logging
 import re
 import subprocess
 
+from graphshift.progress import clear_line
+from graphshift.study.attempts import record_kills, require_no_local_job
 from graphshift.study.manifest import folder_for_unfinished
+from graphshift.study.progress_bar import ProgressBar
 from graphshift.tracking.dvc_record import dvc_stage, record_outputs
 from graphshift.tracking.watcher import Watcher
 
-watcher = Watcher()
+watcher, progress_bar = Watcher(), ProgressBar(study)
 
 
 def finish():
@@ -32,7 +35,11 @@ def is_worth_showing(record):
     message = str(record.msg)
     if message.startswith("Nothing to be done") and has_results() and not workflow.output_settings.dryrun:
         show_results()
-    return not re.match(r"Select jobs to execute|Execute \d+ jobs|Finished jobid", message)
+    is_chatter = re.match(r"Select jobs to execute|Execute \d+ jobs|Finished jobid", message)
+    if is_chatter or getattr(record, "event", None) == "progress" and not is_only_nonparametrics():
+        return False
+    clear_line(sys.stderr)
+    return True
 
 
 if workflow.is_main_process:
@@ -40,17 +47,26 @@ if workflow.is_main_process:
 
 
 onstart:
+    try:
+        require_no_local_job(study)
+    except UserError as error:
+        refuse(error)
+    if not is_only_nonparametrics():
+        progress_bar.start()
     if plan.mlflow:
         watcher.start()
 
 
 onsuccess:
+    progress_bar.finish()
     finish()
     if has_results():
         show_results()
 
 
 onerror:
+    progress_bar.finish()
+    record_kills(study)
     # What did finish is still worth a table; it names the runs that are missing.
     command = [*GRAPHSHIFT, "report", *STUDY_OPTIONS]
     reported = not is_only_nonparametrics() and subprocess.run(command, stdout=subprocess.DEVNULL).returncode == 0

@@ -1,10 +1,7 @@
 """The `inspect` command."""
 
-from typing import Annotated
-
-import typer
-
 from graphshift.cli import data_options as options
+from graphshift.cli.options import AsJson
 
 
 def inspect(
@@ -17,7 +14,7 @@ def inspect(
     positive: options.Positive = None,
     task: options.Task = "auto",
     censored: options.Censored = "refuse",
-    as_json: Annotated[bool, typer.Option("--json", help="Print everything, as JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Audit your data: rejected rows, duplicates, class balance, and how the splits differ."""
     from graphshift.datasets.file import file_settings

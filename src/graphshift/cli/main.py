@@ -10,6 +10,9 @@ import typer
 from graphshift.cli import fit_and_predict, stage
 from graphshift.cli.inspect import inspect
 from graphshift.cli.options import Only, StudyName, selected_study
+from graphshift.cli.plan import plan
+from graphshift.cli.status import status
+from graphshift.cli.train import train
 from graphshift.errors import UserError
 
 app = typer.Typer(
@@ -19,6 +22,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(stage.app, name="stage", hidden=True)
+app.command()(plan)
+app.command()(status)
+app.command()(train)
 app.command()(inspect)
 app.command()(fit_and_predict.fit)
 app.command()(fit_and_predict.predict)

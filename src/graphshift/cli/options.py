@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from graphshift.study.plan import Plan, Study
 
 StudyName = Annotated[str | None, typer.Option(help="The study; by default the one that params.yaml names.")]
+StudyArgument = Annotated[str | None, typer.Argument(help="By default the one that params.yaml names.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print everything, as JSON.")]
 Only = Annotated[str | None, typer.Option(help="Only these, separated by commas.")]
 
 

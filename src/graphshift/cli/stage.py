@@ -10,6 +10,7 @@ from pathlib import Path
 import typer
 
 from graphshift.cli.options import Only, StudyName, delivering_study, plan_with_plugins, selected_study
+from graphshift.progress import clear_line
 
 app = typer.Typer()
 
@@ -59,6 +60,7 @@ def train(folder: Path, study: StudyName = None, threads: int = 1) -> None:
     from graphshift.stages.train import train
 
     record = train(run := plan_with_plugins(study).run_at(folder), threads)
+    clear_line(sys.stdout)
     if record.status == "diverged":
         print(f"{record.name} diverged: {record.details['divergence']}")
     else:

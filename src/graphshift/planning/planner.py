@@ -41,7 +41,19 @@ class Planner:
 
     def study(self, name: str) -> Study:
         settings = study_settings(self.params, name)
-        grid, seeds = self.layers.grid_of(settings), settings.last("seeds")
+        study = self._study(settings, self.layers.grid_of(settings))
+        return study.model_copy(update={"delivery": _delivery(settings, study.cells)})
+
+    def one_cell(self, study: str, dataset: str, method: str) -> Study:
+        """Any method on any data set, under a study's settings."""
+        for family, name in ((self.layers.datasets, dataset), (self.layers.methods, method)):
+            if name in family.grids:
+                raise UserError(f"'{name}' is a grid. Name one of its variants: {', '.join(family.grids[name])}.")
+            family.lineage(name, where=None)
+        return self._study(study_settings(self.params, study), {dataset: [method]})
+
+    def _study(self, settings: StudySettings, grid: dict[str, list[str]]) -> Study:
+        name, seeds = settings.name, settings.last("seeds")
         cells = [self._cell(settings, dataset, method) for dataset in grid for method in grid[dataset]]
         join_ensembles(cells, f"studies.{name}")
         report = settings.merged("report", ReportSettings)
@@ -56,7 +68,6 @@ class Planner:
             trial_seed=seeds[0],
             report=report,
             shifts={each: resolve_derived(dataset, "shift", {}) for each, dataset in compared.items()},
-            delivery=_delivery(settings, cells),
         )
 
     def _cell(self, study: StudySettings, dataset_name: str, name: str) -> Cell:

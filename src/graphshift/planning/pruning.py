@@ -23,13 +23,7 @@ def unnamed_folders(planned: Iterable[Study]) -> list[Path]:
     manifests = [*RESULTS.glob(f"*/{MANIFEST}"), *RESULTS.glob(f"*/{UNFINISHED}/{MANIFEST}")]
     studies = [*planned, *(read_manifest(manifest.parent) for manifest in manifests)]
     named = {dataset.folder for study in studies for dataset in study.datasets}
-    named |= {
-        candidate.run(seed).folder
-        for study in studies
-        for cell in study.cells
-        for candidate in (cell, *cell.trials)
-        for seed in (*study.seeds, study.trial_seed)
-    }
+    named |= {run.folder for study in studies for run in study.possible_runs}
     # Only a folder with one of our records counts; anything else there is the user's own.
     records = [*RUNS.glob(f"*/*/*/*/{STARTED_RUN}"), *DATA.glob("*/*/prepare.json")]
     return sorted({record.parent for record in records} - named)

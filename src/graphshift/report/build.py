@@ -50,7 +50,7 @@ def build_report(study: Study) -> Path:
     sections = _sections(results, curves)
     texts, summary = _texts(results, curves, sections), data_files.summary(results)
     is_compared = all(path.exists() for path in study.shift_records)
-    is_whole = is_compared and not results.count("missing") and (not study.delivery or verdict(study))
+    is_whole = is_compared and not results.count("missing", "failed") and (not study.delivery or verdict(study))
     folder = study.folder if is_whole else folder_for_unfinished(study)
 
     remove_markers(folder)

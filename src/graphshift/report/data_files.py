@@ -57,7 +57,8 @@ def _cell_row(column: Column, method: str) -> Row:
 
 def summary(results: Results) -> dict[str, float]:
     """Flat and numeric, so that `dvc metrics diff` can subtract every entry. No time is in it: times always differ."""
-    entries: dict[str, float] = {f"runs/{kind}": results.count(kind) for kind in ("finished", "diverged", "missing")}
+    entries: dict[str, float] = {f"runs/{kind}": results.count(kind) for kind in ("finished", "diverged", "failed")}
+    entries["runs/missing"] = results.count("missing", "failed")  # so that 0 means a whole study
     for row in cell_rows(results):
         entries |= {f"{row['dataset']}/{row['method']}/{key}": row[key] for key in SUMMARISED if row[key] is not None}
     return entries | {f"mean_rank/{method}": rank for method, rank in results.mean_ranks.items()}

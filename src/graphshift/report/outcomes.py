@@ -9,13 +9,14 @@ from graphshift.files import damaged
 from graphshift.study.evaluations import is_evaluated
 from graphshift.study.plan import Cell, Study
 from graphshift.study.records import Record, find_record, record_path
+from graphshift.study.states import state_of
 
 
 @dataclass(frozen=True)
 class Outcome:
     cell: Cell
     seed: int
-    status: Literal["finished", "diverged", "missing"]
+    status: Literal["finished", "diverged", "failed", "missing"]
     folder: Path | None  # unknown while a tuned cell has no winner
     reason: str = ""
     metrics: dict[str, float] = field(default_factory=dict)  # of training and of evaluation
@@ -24,17 +25,22 @@ class Outcome:
 
 
 def gather_outcomes(study: Study) -> list[Outcome]:
-    outcomes = [_outcome(cell, seed) for cell in study.cells for seed in study.seeds]
+    outcomes = [_outcome(cell, seed, study.trial_seed) for cell in study.cells for seed in study.seeds]
     _require_one_version_of_each_dataset(outcomes)
     return outcomes
 
 
-def _outcome(cell: Cell, seed: int) -> Outcome:
+def _outcome(cell: Cell, seed: int, trial_seed: int) -> Outcome:
     if not cell.is_chosen:
+        for trial in cell.trials:
+            if (state := state_of(trial.run(trial_seed), is_trial=True)).status == "failed":
+                return Outcome(cell, seed, "failed", None, f"a tuning trial failed: {state.reason}")
         return Outcome(cell, seed, "missing", None, "its tuning trials have not all ended")
     folder = cell.run(seed).folder
     trained, evaluated = find_record(folder, "train"), find_record(folder, "evaluate")
     if trained is None or evaluated is None or not is_evaluated(cell.run(seed)):
+        if (state := state_of(cell.run(seed))).status == "failed":
+            return Outcome(cell, seed, "failed", folder, state.reason)
         return Outcome(cell, seed, "missing", folder, "not evaluated" if trained else "not trained")
     gpu_unusable = any(record.provenance.get("gpu_unusable") for record in (trained, evaluated))
     if evaluated.status == "diverged":

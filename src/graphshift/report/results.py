@@ -100,8 +100,8 @@ class Results:
         ]
         self.oracles = {cell.method for cell in study.cells if cell.uses_oracle}
 
-    def count(self, status: str) -> int:
-        return sum(outcome.status == status for outcome in self.outcomes)
+    def count(self, *statuses: str) -> int:
+        return sum(outcome.status in statuses for outcome in self.outcomes)
 
     @cached_property
     def ranked_columns(self) -> list[Column]:

@@ -36,8 +36,8 @@ class Family:
         self._add(shipped, is_shipped=True)
         self._add(entries, is_shipped=False)
 
-    def lineage(self, name: str, where: str) -> list[str]:
-        """The built-in name, then each variant down to `name`, which params.yaml mentions at `where`."""
+    def lineage(self, name: str, where: str | None) -> list[str]:
+        """The built-in name, then each variant down to `name`, which params.yaml mentions at `where`, if at all."""
         lineage = [name]
         while (base := self.base_of(name := lineage[0])) is not None:
             where = f"{self.section}.{name}.base"
@@ -49,9 +49,8 @@ class Family:
         if name not in self.built_in:
             known = [*self.built_in, *filter(self.base_of, self.entries)]
             hint = " A variant needs a `base:`." if name in self.entries else ""
-            raise UserError(
-                f"params.yaml: {where}: '{name}' is not among the {self.section}. {suggest(name, known)}{hint}"
-            )
+            place = f"params.yaml: {where}: " if where else ""
+            raise UserError(f"{place}'{name}' is not among the {self.section}. {suggest(name, known)}{hint}")
         return lineage
 
     def base_of(self, name: str) -> str | None:

@@ -7,6 +7,7 @@ from graphshift.estimators.kinds import model_class
 from graphshift.graphs.store import GraphStore
 from graphshift.registry import SOURCES
 from graphshift.scoring.metrics import METRICS
+from graphshift.study.attempts import attempt
 from graphshift.study.evaluations import begin_evaluation
 from graphshift.study.plan import Run
 from graphshift.study.records import MODEL, PREDICTIONS, Record, read_record, record_path
@@ -16,6 +17,11 @@ from graphshift.training.run_setup import load_parts, new_record
 
 
 def evaluate(run: Run, threads: int = 1) -> Record:
+    with attempt(run):
+        return _evaluate(run, threads)
+
+
+def _evaluate(run: Run, threads: int) -> Record:
     dataset, folder, device = run.cell.dataset, run.folder, choose_device(threads)
     store = GraphStore(dataset.folder)
     begin_evaluation(run)

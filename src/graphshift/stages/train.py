@@ -6,6 +6,7 @@ from graphshift.estimators.kinds import model_class
 from graphshift.files import remove_drafts
 from graphshift.graphs.store import GraphStore
 from graphshift.settings.shared import ModelSettings, TrainingSettings
+from graphshift.study.attempts import attempt, started_record
 from graphshift.study.plan import Run
 from graphshift.study.records import (
     CHECKPOINT,
@@ -13,7 +14,6 @@ from graphshift.study.records import (
     STARTED_RUN,
     VALIDATION,
     Record,
-    read_record,
     record_path,
     write_history,
 )
@@ -24,15 +24,20 @@ from graphshift.training.run_setup import load_parts, new_record
 
 
 def train(run: Run, threads: int = 1) -> Record:
+    with attempt(run):
+        return _train(run, threads)
+
+
+def _train(run: Run, threads: int) -> Record:
     cell, folder, device = run.cell, run.folder, choose_device(threads)
     store = GraphStore(cell.dataset.folder)
     graphs = load_parts(cell, store, ("train", "val"), device)
 
     record = new_record("train", run, store, device)
-    if (folder / CHECKPOINT).exists() and (folder / STARTED_RUN).exists():
-        earlier = read_record(folder / STARTED_RUN)
-        record.id, record.started = earlier.id, earlier.started
-        record.details["resumes"] = earlier.details.get("resumes", 0) + 1
+    if earlier := started_record(run):
+        record.id = earlier.id  # every attempt is the same run in MLflow
+        if (folder / CHECKPOINT).exists():
+            record.started, record.details["resumes"] = earlier.started, earlier.details.get("resumes", 0) + 1
     record.write(folder / STARTED_RUN)
     record_path(folder, "evaluate").unlink(missing_ok=True)
     remove_drafts(folder)

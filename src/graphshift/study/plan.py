@@ -15,6 +15,7 @@ from graphshift.keys.digests import digest
 from graphshift.settings.reporting import ReportSettings
 
 DATA, DOWNLOADS, RUNS, RESULTS = Path("data"), Path("downloads"), Path("runs"), Path("results")
+LOGS = Path("logs")
 
 
 class Dataset(BaseModel):
@@ -73,6 +74,18 @@ class Run:
     def folder(self) -> Path:
         return self.cell.folder / str(self.seed)
 
+    @property
+    def log_folder(self) -> Path:
+        return LOGS / self.folder
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """Its resolved settings, as its records hold them."""
+        cell, dataset = self.cell, self.cell.dataset
+        names = {"dataset": dataset.name, "method": cell.method, "base": cell.base, "seed": self.seed}
+        data = {"data": {"source": dataset.source, **dataset.settings}, "split": dataset.split}
+        return names | cell.model_dump(include={"settings", "model", "training"}) | data | {"metric": dataset.metric}
+
     def __str__(self) -> str:
         return f"{self.cell.dataset.name} {self.cell.method} seed {self.seed}"
 
@@ -129,6 +142,11 @@ class Study(BaseModel):
     @property
     def trials(self) -> list[Run]:
         return [trial.run(self.trial_seed) for cell in self.cells for trial in cell.trials]
+
+    @property
+    def possible_runs(self) -> list[Run]:
+        """Whichever trials win."""
+        return [cell.run(seed) for cell in self.all_cells for seed in dict.fromkeys([*self.seeds, self.trial_seed])]
 
     @property
     def folder(self) -> Path:

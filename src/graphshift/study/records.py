@@ -40,7 +40,7 @@ class Record(BaseModel):
     id: str = Field(default_factory=lambda: uuid.uuid4().hex)
     stage: Stage
     name: str
-    status: Literal["running", "finished", "diverged"] = "running"
+    status: Literal["running", "finished", "diverged", "failed"] = "running"
     params: dict[str, Any]
     metrics: dict[str, int | float] = {}
     details: dict[str, Any] = {}

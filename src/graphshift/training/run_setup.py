@@ -1,7 +1,5 @@
 """What a run's stages start from: its graphs, and a record of its settings."""
 
-from typing import Any
-
 import torch
 
 from graphshift.features.attaching import graphs_with
@@ -25,10 +23,7 @@ def load_parts(cell: Cell, store: GraphStore, parts: tuple[Part, ...], device: t
 
 def new_record(stage: Stage, run: Run, store: GraphStore, device: torch.device) -> Record:
     cell, dataset = run.cell, run.cell.dataset
-    params: dict[str, Any] = {"dataset": dataset.name, "method": cell.method, "base": cell.base, "seed": run.seed}
-    params |= cell.model_dump(include={"settings", "model", "training"})
-    params |= {"data": {"source": dataset.source, **dataset.settings}, "split": dataset.split, "metric": dataset.metric}
-    record = Record(stage=stage, name=str(run), params=params)
+    record = Record(stage=stage, name=str(run), params=run.params)
     record.provenance |= {
         "code": cell.code,
         "data": dataset.folder.as_posix(),

@@ -2,10 +2,11 @@
 
 from statistics import fmean
 
+from graphshift.progress import duration
 from graphshift.report.document import Entry, Section, Table
 from graphshift.report.notes import method_label
 from graphshift.report.results import CellResult, Column, Results
-from graphshift.report.units import NOTHING, duration
+from graphshift.report.units import NOTHING
 
 HEADER = ["Method", "Device", "Parameters", "Epochs", "Best epoch", "An epoch", "A run", "Peak memory"]
 

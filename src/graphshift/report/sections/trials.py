@@ -1,9 +1,10 @@
 """The trials of a tuned study."""
 
+from graphshift.progress import duration
 from graphshift.report.document import Entry, Section, Table
 from graphshift.report.notes import caveat_notes, dataset_label, method_label
 from graphshift.report.results import Results
-from graphshift.report.units import NOTHING, Unit, duration, plural
+from graphshift.report.units import NOTHING, Unit, plural
 from graphshift.study.plan import Cell
 from graphshift.study.records import Record, find_record
 
