@@ -19,16 +19,9 @@ from graphshift.study.plan import RUNS, Cell, Dataset, Derived
 def resolve_cell(
     dataset: Dataset, schema: Schema, name: str, method: Any, changes: Changes, drawn: Changes | None = None
 ) -> Cell:
-    groups: dict[str, dict[str, Any]] = {"": {}, "model": {}, "training": {}}
-    for path, value in changes.items():
-        group, _, key = path.rpartition(".")
-        groups[group][key] = value
-    settings, training = method.Settings(**groups[""]), TrainingSettings(**groups["training"])
-    model = method.network(settings, asked := ModelSettings(**groups["model"]))
-    wanted = method.derived_features(settings)
-    if method.is_network and model.node_cycles:
-        wanted = wanted | {"node-cycles": {"max_cycle": model.node_cycles}}
-    derived = [resolve_derived(dataset, *each) for each in wanted.items()]
+    settings, asked, training = typed_settings(method, changes)
+    model = method.network(settings, asked)
+    derived = [resolve_derived(dataset, *each) for each in wanted_features(method, settings, model).items()]
 
     resolved = {"settings": settings}
     parts, unsuited = [registered_part(METHODS, method.name), TRAINING, metric_part(dataset.metric)], None
@@ -52,6 +45,20 @@ def resolve_cell(
         evaluation=code_digest([EVALUATION]),
         drawn=drawn or {},
     )
+
+
+def typed_settings(method: Any, changes: Changes) -> tuple[Any, ModelSettings, TrainingSettings]:
+    groups: dict[str, dict[str, Any]] = {"": {}, "model": {}, "training": {}}
+    for path, value in changes.items():
+        group, _, key = path.rpartition(".")
+        groups[group][key] = value
+    return method.Settings(**groups[""]), ModelSettings(**groups["model"]), TrainingSettings(**groups["training"])
+
+
+def wanted_features(method: Any, settings: Any, model: ModelSettings) -> dict[str, dict[str, Any]]:
+    """The derived features that a run reads, each with its settings."""
+    cycles = {"node-cycles": {"max_cycle": model.node_cycles}} if method.is_network and model.node_cycles else {}
+    return method.derived_features(settings) | cycles
 
 
 def resolve_derived(dataset: Dataset, name: str, values: dict[str, Any]) -> Derived:

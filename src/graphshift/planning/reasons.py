@@ -21,7 +21,8 @@ def reason_to_train(state: State) -> str:
     earlier = [read_record(path) for path in run.cell.folder.parent.glob(f"*/{run.seed}/train.json")]
     if earlier and not run.cell.drawn:
         # Of several earlier versions, the nearest explains best.
-        return "; ".join(min((_changes(record, run) for record in earlier), key=len))
+        nearest = min((_changes(record, run) for record in earlier), key=len)
+        return "; ".join(nearest)
     return "a new seed" if any(run.cell.folder.glob("*/train.json")) else "a new trial" if run.cell.drawn else "new"
 
 

@@ -9,16 +9,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from graphshift.features import node_cycles, substructures
 from graphshift.graphs.graph_set import Features, GraphSet
 from graphshift.graphs.schema import Schema
 from graphshift.graphs.store import Graph, GraphStore, write_store
 from graphshift.inputs.ogb_features import ATOM_CATEGORIES, BOND_CATEGORIES
 
-COUNTS: dict[str, Any] = {
-    "node-cycles": ("node", node_cycles.CATEGORIES),
-    "substructures": ("edge", substructures.CATEGORIES),
-}
+# What each derived count belongs to, and its categories. Written out, because the code that counts needs numba.
+COUNTS: dict[str, Any] = {"node-cycles": ("node", 5), "substructures": ("edge", 16)}
 
 
 @dataclass(frozen=True)
