@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from graphshift.cli import fit_and_predict, stage
+from graphshift.cli.doctor import doctor
 from graphshift.cli.inspect import inspect
 from graphshift.cli.options import Only, StudyName, selected_study
 from graphshift.cli.plan import plan
@@ -25,6 +26,7 @@ app.add_typer(stage.app, name="stage", hidden=True)
 app.command()(plan)
 app.command()(status)
 app.command()(train)
+app.command()(doctor)
 app.command()(inspect)
 app.command()(fit_and_predict.fit)
 app.command()(fit_and_predict.predict)

@@ -13,7 +13,7 @@ from graphshift.graphs.store import Graph
 from graphshift.inputs.opening import Input, Rejected, Row, open_input
 from graphshift.progress import progress
 from graphshift.spreadsheet import as_text
-from graphshift.training.hardware import choose_device
+from graphshift.training.hardware import set_up_process
 
 NOT_CSV = (".xlsx", ".xls", ".gz", ".bz2", ".xz", ".zip", ".sdf", ".json", ".parquet")
 
@@ -32,7 +32,7 @@ def predict(
         raise UserError(f"--out {out}: the predictions are a CSV file. Name one, such as predictions.csv.")
     if out.exists() and not overwrite:
         raise UserError(f"{out} exists. Name another file, or add --overwrite.")
-    choose_device(threads=1)  # reading molecules takes most of the time, and that is one thread's work
+    set_up_process(threads=1)  # reading molecules takes most of the time, and that is one thread's work
     scorer = Scorer(model, plugins)
     data = _open(path, smiles, sheet, scorer.card.smiles)
     scorer.require_kind(data.molecules)

@@ -20,18 +20,24 @@ TIMEOUT_SECONDS = 30
 
 def fetch(upstream: Upstream, downloads: Path) -> None:
     """Put the files of `upstream` below `downloads`, unless they are there and whole."""
-    wanted = [name for name, checksum in upstream.files.items() if not _matches(downloads / name, checksum)]
-    for name in wanted.copy():
-        if copy := _in_mirror(name):
-            if not _matches(copy, upstream.files[name]):
-                raise UserError(f"{copy} has the wrong checksum. Replace it, or unset {MIRROR} to download it.")
+    absent = absent_files(upstream, downloads)
+    for name, copy in absent.items():
+        if copy:
             _keep(copy, downloads / name)
-            wanted.remove(name)
-    if wanted:
+    if wanted := [name for name, copy in absent.items() if not copy]:
         downloads.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=downloads, suffix=".draft") as scratch:
             for name, file in _download(upstream, wanted, Path(scratch)).items():
                 _keep(file, downloads / name)
+
+
+def absent_files(upstream: Upstream, downloads: Path) -> dict[str, Path | None]:
+    """The files that `downloads` lacks, each with its copy in the mirror if there is one."""
+    absent = {name: _in_mirror(name) for name in upstream.files if not _matches(downloads / name, upstream.files[name])}
+    for name, copy in absent.items():
+        if copy and not _matches(copy, upstream.files[name]):
+            raise UserError(f"{copy} has the wrong checksum. Replace it, or unset {MIRROR} to download it.")
+    return absent
 
 
 def _in_mirror(name: str) -> Path | None:
