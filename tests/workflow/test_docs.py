@@ -38,8 +38,19 @@ def test_links_within_the_project_lead_somewhere(page):
 
 
 def test_the_study_of_the_settings_page_is_valid():
-    study, variants, _ = blocks("docs/settings.md", "yaml")
+    study, based, variants, grids, _ = blocks("docs/settings.md", "yaml")
     assert len(make_plan(parse_params((study + variants).encode())).study.runs) == 35
+    assert len(make_plan(parse_params(f"study: molhiv\n{based}".encode())).study.runs) == 10
+    methods = make_plan(parse_params((study.replace("erm, gsat, cvg", "vrex-penalties, cvg-widths") + grids).encode()))
+    assert methods.study.methods[:4:3] == ["vrex-penalties-penalty=0.01", "cvg-n5-w32"]
+
+
+def test_the_pictures_of_the_architecture_show_every_package_and_stage():
+    levels, jobs = ((ROOT / "docs/pictures" / name).read_text() for name in ("levels.svg", "jobs.svg"))
+    packages = [path.parent.name for path in ROOT.glob("src/graphshift/*/__init__.py")]
+    assert [name for name in packages if f">{name}<" not in levels] == []
+    rules = "".join((ROOT / f"workflow/rules/{name}.smk").read_text() for name in ("data", "runs", "deliver", "report"))
+    assert [name for name in re.findall(r"(?:rule|checkpoint) (\w+):", rules) if f">{name}<" not in jobs] == []
 
 
 @pytest.mark.parametrize("page", ["datasets", "environments", "report"])
