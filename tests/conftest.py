@@ -12,6 +12,7 @@ settings.load_profile("quick")
 
 # As in a job, so that tests take the paths that jobs take, and parallel workers do not fight for cores.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
+os.environ["OMP_WAIT_POLICY"] = "passive"  # where a test does use two threads, an idle one must not spin
 # A test must never reach the user's own tracking server.
 for name in ("MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME", "SNAKEMAKE_PROFILE"):
     os.environ.pop(name, None)

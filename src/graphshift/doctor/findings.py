@@ -23,3 +23,13 @@ def or_problem(subject: str, findings: Iterable[Finding]) -> Iterator[Finding]:
         yield from findings
     except (UserError, OSError, RuntimeError) as error:  # the last two: planning on a full disk, or without torch
         yield Finding("problem", subject, str(error))
+
+
+def show(findings: Iterable[Finding]) -> int:
+    """Print each as it comes, then the verdict. Returns the command's exit status."""
+    problems = 0
+    for finding in findings:
+        print(finding, flush=True)
+        problems += finding.verdict == "problem"
+    print("\nA study would fail. Mend each problem above." if problems else "\nNothing stands in a study's way.")
+    return 1 if problems else 0
