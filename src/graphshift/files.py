@@ -1,5 +1,6 @@
 """Files that are written by rename, carry a format version, and are never pickles."""
 
+import hashlib
 import json
 import os
 import uuid
@@ -31,6 +32,11 @@ def remove_drafts(folder: Path) -> None:
     """Clear what a killed process left half written."""
     for draft in folder.glob(".*.draft"):
         draft.unlink(missing_ok=True)
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_text(path: Path, text: str) -> None:

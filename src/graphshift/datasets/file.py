@@ -1,6 +1,5 @@
 """A user's own file as a source of graphs."""
 
-import hashlib
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,6 +12,7 @@ from pydantic import field_validator
 
 from graphshift.datasets.base import Source
 from graphshift.errors import UserError
+from graphshift.files import sha256_of
 from graphshift.graphs.schema import Column, Schema
 from graphshift.graphs.store import Graph
 from graphshift.inputs.base import option
@@ -116,10 +116,7 @@ class File(Source):
         return self.input.files()
 
     def identity(self) -> Any:
-        digests = []
-        for path in self.input_files():
-            with path.open("rb") as file:
-                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+        digests = [sha256_of(path) for path in self.input_files()]
         # The header is in it because a file's suffix can decide how its lines are cut.
         return {**keyed(self.settings, but={"path"}), "content": digests, "header": self.input.header}
 

@@ -1,6 +1,5 @@
 """A user's own large graph as a source of rooted subgraphs."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -20,6 +19,7 @@ from graphshift.datasets.building.rooted import (
     node_graphs,
 )
 from graphshift.errors import UserError
+from graphshift.files import sha256_of
 from graphshift.graphs.neighbourhoods import Network
 from graphshift.graphs.schema import Schema
 from graphshift.graphs.store import Graph
@@ -116,10 +116,7 @@ class UserNetwork(Source):
         return [Path(path).expanduser() for path in (self.settings.nodes, self.settings.edges)]
 
     def identity(self) -> Any:
-        digests = []
-        for path in self.input_files():
-            with path.open("rb") as file:
-                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+        digests = [sha256_of(path) for path in self.input_files()]
         return {**keyed(self.settings, but={"nodes", "edges"}), "content": digests}
 
     def _open(self, path: Path, holds: str, naming: list[str]) -> Rows:

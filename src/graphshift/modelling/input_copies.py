@@ -3,13 +3,12 @@
 Users keep files of their own there too. So a file is replaced or deleted only if we wrote it and it is as we left it.
 """
 
-import hashlib
 import shutil
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from graphshift.files import read_json, replacing, write_json
+from graphshift.files import read_json, replacing, sha256_of, write_json
 
 INPUT = Path("input")
 COPIES = ".copies.json"  # the SHA-256 of each file that we wrote, by its path below OUT
@@ -49,7 +48,4 @@ def _is_free(out: Path, place: Path, ours: dict[str, str], wanted: dict[str, str
 
 
 def _checksum(path: Path) -> str | None:
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return sha256_of(path) if path.is_file() else None
