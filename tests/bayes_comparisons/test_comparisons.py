@@ -12,7 +12,7 @@ from graphshift.bayes_comparisons.sizes import summarise_sizes
 from graphshift.errors import UserError
 from graphshift.study.comparison_jobs import COMPARISONS, FOLDER, INDEX, comparison_marker
 from graphshift.study.records import read_record
-from graphshift.tracking.mlflow_copy import _record_paths
+from graphshift.tracking.entries import record_paths
 
 TINY = {
     "mixtures": {"sizes": (1, 2), "folds": 2, "seeds": 1},
@@ -40,7 +40,7 @@ def test_a_comparison_writes_its_files_and_replaces_an_older_marker(workplace, m
     assert list(marker.parent.glob(".*")) == [marker]
     assert (marker.parent / "figure.pdf").read_bytes().startswith(b"%PDF")
     assert "Hidden states" in (marker.parent / "figure.svg").read_text()
-    (path,) = _record_paths()
+    (path,) = record_paths()
     record, scores = read_record(path), pd.read_csv(marker.parent / "scores.csv").set_index(["model", "size"])
     assert (record.status, record.params["sweeps"]) == ("finished", 20)
     assert record.metrics["HDP-HMM/test_perplexity"] == pytest.approx(scores["test_perplexity"]["HDP-HMM"].item(), 1e-5)

@@ -3,11 +3,13 @@
 import contextlib
 import csv
 import json
+import re
 import shutil
 import warnings
 from importlib import metadata
 from pathlib import Path
 
+import mlflow
 import numpy as np
 import pandas as pd
 import pytest
@@ -25,7 +27,7 @@ from graphshift.stages.publish import publish
 from graphshift.study.records import PREDICTIONS
 from graphshift.tensor_files import read_tensors, write_tensors
 from tests.molecules import study_of, write_molecules
-from tests.projects import plan_with, run_all
+from tests.projects import ROOT, plan_with, run_all
 
 pytestmark = pytest.mark.xdist_group("delivery")
 
@@ -113,6 +115,17 @@ def test_a_series_keeps_its_index_and_a_gap_gets_a_reason(model):
     assert table["error"].to_dict() == {7: "", 8: "it is empty", 9: "it is empty"}
 
 
+def test_the_folder_is_the_mlflow_model_of_the_manual(home, monkeypatch):
+    monkeypatch.chdir(home[0])
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/dvc-and-mlflow.md").read_text(), re.DOTALL)
+    exec(example, names := {})
+    assert names["table"]["error"].tolist() == ["", ""]
+    given = pd.DataFrame({"smiles": [WITH, None, "C("]}, index=[7, 8, 9])
+    pd.testing.assert_frame_equal(
+        names["model"].predict(given), graphshift.load_model("model").predict(given["smiles"])
+    )
+
+
 def test_an_output_is_replaced_only_when_asked(model):
     Path("new.csv").write_text("smiles\nCCN\n")
     Path("out.csv").write_text("mine")
@@ -198,5 +211,7 @@ def test_pyg_graphs_go_in_and_one_that_does_not_fit_gets_its_reason(tmp_path, mo
     assert "the category 2" in table["error"][4]
     assert "3 real in `x`" in table["error"][5]
     pd.testing.assert_frame_equal(model.predict(Batch.from_data_list(fitting)), table[:4])
+    lists = pd.DataFrame({name: [graph[name].tolist() for graph in fitting] for name in ("x", "edge_index")})
+    pd.testing.assert_frame_equal(mlflow.pyfunc.load_model("model").predict(lists), table[:4])
     with pytest.raises(UserError, match="trained on graphs"):
         model.predict(["CCO"])

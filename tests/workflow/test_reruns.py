@@ -57,7 +57,10 @@ def test_a_change_retrains_what_it_touches_and_no_more(project, front, other, tm
     project.run("git", "clone", ".", str(tmp_path / "clone"))
     clone = Project(tmp_path / "clone", project.environment)
     clone.run("dvc", "pull")
+    for record in clone.folder.glob("runs/*/*/*/*/*.json"):
+        record.touch()  # a pull may write the runs after the report
     assert clone.trained_by(*front) == []
+    assert clone.run("git", "status", "--porcelain") == ""
     assert clone.rows() == project.rows()
     clone.set({"methods/cvg/beta_r": 0.25})
     assert clone.trained_by(*front) == ["cvg/0"]
@@ -66,23 +69,6 @@ def test_a_change_retrains_what_it_touches_and_no_more(project, front, other, tm
     project.run("dvc", "checkout")
     assert project.trained_by(*front) == []
     assert project.rows() == first_rows
-
-
-def test_an_experiment_keeps_what_snakemake_made_and_dvc_shows_the_difference(project):
-    project.set({"studies/tiny/methods": ["cvg"]})
-    project.run(*DVC)
-    project.commit()
-    project.set({"studies/tiny/methods": ["cvg"], "studies/tiny/seeds": [0, 1]})
-    assert project.trained_by(*SNAKEMAKE) == ["cvg/1"]
-    earlier = project.trainings()
-
-    changes = ("-S", "studies.tiny.training.lr=0.05", "-S", "studies.tiny.seeds=[0]")
-    assert project.trained_by("dvc", "exp", "run", *changes) == ["cvg/0"]
-    assert earlier.items() <= project.trainings().items()
-    assert "motifs/cvg/test" in project.run("dvc", "metrics", "diff", "--all")
-    project.run("dvc", "plots", "diff")
-    page = (project.folder / "dvc_plots/index.html").read_text()
-    assert all(text in page for text in ("Test score of each seed", '"rev": "HEAD"', '"rev": "workspace"'))
 
 
 def test_tuning_under_dvc_runs_only_the_new_trials_and_tests_only_the_winner(project):

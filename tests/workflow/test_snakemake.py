@@ -25,8 +25,9 @@ def test_a_study_runs_shows_its_table_and_reaches_mlflow(project):
 
     database = sqlite3.connect(project.folder / "mlflow.db")
     stages = {stage for (stage,) in database.execute("select value from tags where key = 'stage'")}
-    assert stages == {"prepare", "split", "train", "evaluate", "report"}
+    assert stages == {"prepare", "split", "train", "report"}
     assert database.execute("select step from metrics where key = 'risk' order by step").fetchall() == [(1,), (2,)]
+    assert database.execute("select count(*) from tags where key = 'study.tiny'").fetchone() == (5,)
 
     again = project.run("snakemake", "--cores", "1")
     assert "Nothing to be done" in again

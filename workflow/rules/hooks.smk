@@ -8,7 +8,8 @@ from graphshift.progress import clear_line
 from graphshift.study.attempts import record_kills, require_no_local_job
 from graphshift.study.manifest import folder_for_unfinished
 from graphshift.study.progress_bar import ProgressBar
-from graphshift.tracking.dvc_record import dvc_stage, record_outputs
+from graphshift.tracking.dvc_context import dvc_stage, dvc_warnings, other_metrics_note
+from graphshift.tracking.dvc_record import record_after_workflow
 from graphshift.tracking.watcher import Watcher
 
 watcher, progress_bar = Watcher(), ProgressBar(study)
@@ -16,7 +17,7 @@ watcher, progress_bar = Watcher(), ProgressBar(study)
 
 def finish():
     watcher.finish()
-    record_outputs()
+    record_after_workflow()
 
 
 def has_results():
@@ -28,6 +29,8 @@ def show_results(folder=study.folder):
         print(f"\nThe comparisons are in {comparison_jobs.INDEX}", flush=True)
     elif dvc_stage() in (None, "report") and (folder / "table.md").exists():
         print(f"\n{(folder / 'table.md').read_text(encoding='utf-8')}\nThe results are in {folder}/", flush=True)
+        if note := other_metrics_note(folder):
+            print(note, flush=True)
 
 
 def is_worth_showing(record):
@@ -44,6 +47,8 @@ def is_worth_showing(record):
 
 if workflow.is_main_process:
     logging.getLogger("snakemake.logging").addFilter(is_worth_showing)
+    for warning in dvc_warnings():
+        print(f"warning: {warning}", file=sys.stderr)
 
 
 onstart:
@@ -54,7 +59,7 @@ onstart:
     if not is_only_nonparametrics():
         progress_bar.start()
     if plan.mlflow:
-        watcher.start()
+        watcher.start(plan.study)
 
 
 onsuccess:

@@ -109,6 +109,13 @@ def publish(folder: Path, study: StudyName = None) -> None:
 
 
 @app.command()
+def record_outputs() -> None:
+    from graphshift.tracking import dvc_record
+
+    dvc_record.record_outputs()
+
+
+@app.command()
 def download_for_comparison(name: str) -> None:
     from graphshift.bayes_comparisons.compare import download
 

@@ -2,12 +2,13 @@
 
 import shutil
 
+from graphshift.delivery.mlflow_model import MLMODEL, make_loadable
 from graphshift.errors import UserError
 from graphshift.files import remove_drafts, replacing, write_text
 from graphshift.study.markers import MARKER_PREFIX, model_marker
 from graphshift.study.plan import Study
 
-OURS = ("model.json", "member-*.safetensors", "novelty.safetensors", "split.csv", f"{MARKER_PREFIX}*")
+OURS = ("model.json", MLMODEL, "member-*.safetensors", "novelty.safetensors", "split.csv", f"{MARKER_PREFIX}*")
 
 
 def publish(study: Study) -> None:
@@ -24,4 +25,5 @@ def publish(study: Study) -> None:
     for file in sorted((delivery.folder / "model").glob("[!.]*"), key=lambda file: (file.suffix == ".json", file.name)):
         with replacing(target / file.name) as draft:
             shutil.copyfile(file, draft)
+    make_loadable(target)
     write_text(model_marker(delivery), "")

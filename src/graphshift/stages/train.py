@@ -44,7 +44,8 @@ def _train(run: Run, threads: int) -> Record:
 
     def show(progress: Progress) -> None:
         write_history(folder, progress.history)
-        print(", ".join(f"{name} {value:.5g}" for name, value in progress.history[-1].items()), file=sys.stderr)
+        shown = (f"{name} {value:.5g}" for name, value in progress.history[-1].items() if name != "ended_at")
+        print(", ".join(shown), file=sys.stderr)
 
     model = model_class(cell.base).untrained(
         cell.base, cell.settings, ModelSettings(**cell.model), graphs["train"], run.seed

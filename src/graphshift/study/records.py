@@ -19,6 +19,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from graphshift.errors import UserError
 from graphshift.files import damaged, read_json, write_json, write_text
 
 STARTED_RUN = "run.json"  # a training record, written before the first epoch so that a run can be watched
@@ -32,6 +33,7 @@ SPLIT = "split.safetensors"
 FEATURES = "features.safetensors"
 
 LIBRARIES = ("graphshift", "torch", "numpy", "rdkit", "scikit-learn")  # those whose version can change a result
+LAUNCHERS = {"slurm_job": "SLURM_JOB_ID", "dvc_experiment": "DVC_EXP_NAME"}
 
 Stage = Literal["prepare", "split", "derive", "train", "choose", "evaluate", "deliver", "report", "compare"]
 
@@ -74,6 +76,14 @@ def find_record(folder: Path, stage: Stage) -> Record | None:
     return read_record(path) if path.exists() else None
 
 
+def end_of(path: Path) -> float:
+    """When the stage that wrote this record ended; 0 for any other file."""
+    try:
+        return read_record(path).ended or 0
+    except UserError:
+        return 0
+
+
 def write_history(folder: Path, lines: Iterable[dict[str, Any]]) -> None:
     write_text(folder / HISTORY, "".join(json.dumps(line) + "\n" for line in lines))
 
@@ -91,7 +101,7 @@ def read_history(folder: Path) -> list[dict[str, Any]]:
 def provenance() -> dict[str, Any]:
     versions = {package: metadata.version(package) for package in LIBRARIES}
     found = {"commit": _commit(), "python": platform.python_version(), **versions}
-    return found | ({"slurm_job": job} if (job := os.environ.get("SLURM_JOB_ID")) else {})
+    return found | {name: os.environ[variable] for name, variable in LAUNCHERS.items() if os.environ.get(variable)}
 
 
 def _commit() -> str | None:

@@ -8,7 +8,10 @@ import sys
 import time
 
 from graphshift.errors import UserError
-from graphshift.tracking.mlflow_copy import copy_records, tracking_uri
+from graphshift.study.plan import Study
+from graphshift.tracking.mlflow_copy import copy_records
+from graphshift.tracking.mlflow_store import tracking_uri
+from graphshift.tracking.usage import note_start
 
 INTERVAL_SECONDS = 20
 BUSY_SHARE = 0.05  # of one core, at most: a large study is copied less often
@@ -20,7 +23,8 @@ class Watcher:
     def __init__(self) -> None:
         self.process: subprocess.Popen[bytes] | None = None
 
-    def start(self) -> None:
+    def start(self, study: Study) -> None:
+        note_start(study)
         command = [sys.executable, "-P", "-m", "graphshift", "sync", "--watch"]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE)
 
@@ -29,8 +33,9 @@ class Watcher:
             self.process.communicate()
 
 
-def sync() -> int:
-    """Copy once, and return the number of runs that changed."""
+def sync(warned: set[str] | None = None) -> int:
+    """Copy once, and return the number of runs that changed. A warning in `warned` is not repeated."""
+    warned = set() if warned is None else warned
     try:
         copied, problems = copy_records()
     except Exception as error:  # MLflow passes on the errors of many libraries
@@ -40,17 +45,20 @@ def sync() -> int:
             "No result is lost: check MLFLOW_TRACKING_URI, then run `graphshift sync`."
         ) from None
     for problem in problems:
-        print(f"warning: {problem}", file=sys.stderr)
+        if problem not in warned:
+            print(f"warning: {problem}", file=sys.stderr)
+    warned.update(problems)
     return copied
 
 
 def watch() -> None:
     wait, has_warned, is_last = float(INTERVAL_SECONDS), False, False
+    warned: set[str] = set()
     while not is_last:
         is_last = bool(select.select([sys.stdin], [], [], wait)[0]) and not os.read(sys.stdin.fileno(), 1024)
         started = time.process_time()
         try:
-            sync()
+            sync(warned)
         except UserError as error:
             if is_last or not has_warned:
                 print(f"warning: {error}", file=sys.stderr)

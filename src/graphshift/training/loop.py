@@ -52,7 +52,7 @@ def fit(
         except Divergence as divergence:
             progress.divergence = f"{divergence} in epoch {epoch}"
             return progress
-        progress.history.append(line)
+        progress.history.append(line | {"ended_at": time.time()})
         if val is None or (method.is_warm() and _is_best(method, line, progress)):
             progress.best_epoch, progress.best_weights = epoch, weights_of(method)
         save_checkpoint(checkpoint, method, optimiser, progress)
