@@ -3,6 +3,7 @@
 import shutil
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -12,12 +13,24 @@ from graphshift.project import init
 from tests.projects import ROOT
 from tests.workflow.driving import Project
 
+MAIN_LIBRARIES = "dvc mlflow numpy ogb pandas rdkit scikit-learn scipy snakemake torch-geometric"
+
 
 def test_init_replaces_nothing(tmp_path):
     (tmp_path / "params.yaml").write_text("mine")
     with pytest.raises(UserError, match=r"already has params\.yaml"):
         init(tmp_path)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("params.yaml", "mine")]
+
+
+def test_the_main_libraries_may_be_no_older_than_the_series_that_is_tested():
+    ranges = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    lowest = dict(each.split(">=") for each in ranges)
+    pinned = dict(
+        line.split("==") for line in (ROOT / "envs/requirements.txt").read_text().splitlines() if "==" in line
+    )
+    for name in MAIN_LIBRARIES.split():
+        assert lowest[name].split(".")[:2] == pinned[name].split(".")[:2], name
 
 
 @pytest.mark.slow
