@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.cluster import contingency_matrix
 
 from graphshift.bayes import HDPHMM
@@ -46,10 +47,13 @@ def test_planted_states_are_found_from_too_few_and_from_too_many(initial_states)
     for _ in range(1599):
         states.append(rng.choice(4, p=transitions[states[-1]]))
     train, test = np.split(np.array([rng.choice(8, p=truth.emissions[state]) for state in states]), 2)
-    model = HDPHMM(initial_states=initial_states, n_sweeps=500, random_state=0).fit([train])
-    # A draw may hold a planted state twice over, but should not mix two of them.
-    assert contingency_matrix(states[:800], model.labels_[0]).max(axis=0).sum() > 0.85 * 800
-    assert model.score([test]) == pytest.approx(truth.log_likelihoods(encode([test], range(8)))[0], rel=0.03)
+    models = [HDPHMM(initial_states=initial_states, n_sweeps=500, random_state=seed).fit([train]) for seed in range(5)]
+    for model in models:
+        assert contingency_matrix(states[:800], model.labels_[0]).max(axis=0).sum() > 0.85 * 800  # none is mixed
+        assert model.score([test]) == pytest.approx(truth.log_likelihoods(encode([test], range(8)))[0], rel=0.03)
+    # Shattered states are pure too. One draw may hold a planted state twice over, but the typical draw must not.
+    # Draws given the true parameters score 0.9, and those with each state cut in half 0.55.
+    assert np.median([adjusted_rand_score(states[:800], model.labels_[0]) for model in models]) > 0.7
 
 
 def test_blocks_visit_paths_as_often_as_their_posterior_among_the_states_in_use():

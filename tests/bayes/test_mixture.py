@@ -58,6 +58,15 @@ def test_a_sampler_opens_more_clusters_than_it_has_room_for():
         assert fit(points, inference, initial_clusters=1, max_iter=1, **settings).n_clusters_ > 30
 
 
+@pytest.mark.filterwarnings("error")
+def test_the_urn_alone_warns_that_it_cannot_mix_on_many_points():
+    points = np.random.default_rng(0).normal(size=(51, 2))
+    with pytest.warns(ConvergenceWarning, match="these are 51. Set `inference` to 'collapsed'"):
+        fit(points, "urn", max_iter=2)
+    fit(points[:50], "urn", max_iter=2)
+    fit(points, "gibbs", max_iter=2)
+
+
 def test_the_variational_fixed_point_is_scikit_learns():
     rng = np.random.default_rng(0)
     points = np.vstack([rng.normal(size=(600, 2)), rng.normal((3.5, 1), (1, 0.5), size=(300, 2))])  # they overlap

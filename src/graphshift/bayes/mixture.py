@@ -24,6 +24,7 @@ from graphshift.errors import suggest
 INFERENCE = ("urn", "gibbs", "collapsed", "variational")
 STEPS_BETWEEN_MERGES = 3
 SAMPLES_IN_DENSITY = 20
+MOST_POINTS_FOR_URN = 50  # a cluster's Gaussian changes only when all its points leave, one by one
 
 
 class _Fit(NamedTuple):
@@ -110,6 +111,12 @@ class DirichletProcessMixture(ClusterMixin, BaseEstimator):
         best = max((infer(rows, prior, rng) for _ in range(self.n_init)), key=lambda fit: fit.objective)
         if best.converged is False:
             message = f"The bound was still rising after {self.max_iter} steps. Raise `max_iter` or `tol`."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        if self.inference == "urn" and len(points) > MOST_POINTS_FOR_URN:
+            message = (
+                f"The sampler 'urn' hardly mixes on more than {MOST_POINTS_FOR_URN} points, and these are "
+                f"{len(points)}. Set `inference` to 'collapsed' or 'variational'."
+            )
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
 
         sizes = np.bincount(best.labels, minlength=len(best.moments))
