@@ -49,9 +49,9 @@ def test_the_paper_plans_980_training_jobs(project):
     (project.folder / "params.yaml").write_bytes((ROOT / "params.yaml").read_bytes())
     output = project.run("snakemake", "--dry-run", "--config", "study=paper")
     assert ["train", "980"] in [line.split() for line in output.splitlines()]
-    if not importlib.util.find_spec("spacy"):
+    if not importlib.util.find_spec("en_core_web_sm"):
         assert "warning: 'graph-sst2' cannot be built yet" in output
-        assert "pip install" in project.run("snakemake", "--config", "study=paper", status=2)
+        assert "spacy download" in project.run("snakemake", "--config", "study=paper", status=2)
 
 
 @pytest.mark.slow
