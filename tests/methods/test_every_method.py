@@ -28,13 +28,13 @@ from tests.toys import (
 )
 
 # Settings under which a method learns within a few dozen steps.
-SHORT = {
-    "topk": {"selector_layers": 1},
-    "gsat": {"decay_epochs": 1},
-    "gib": {"critic_steps": 2},
-    "cvg": {"beta_r": 0.1, "beta_g": 0.1},
-}
+SHORT = {"gsat": {"decay_epochs": 1}, "gib": {"critic_steps": 2}, "cvg": {"beta_r": 0.1, "beta_g": 0.1}}
+# Settings that give a method other parts.
+REWIRED = {"attention": {"keep_backbone": True}, "dir": {"scorer": "inner-product"}, "gil": {"passes_embeddings": True}}
 every_method = pytest.mark.parametrize("name", NETWORKS)
+every_wiring = pytest.mark.parametrize(
+    ("name", "settings"), [*((name, SHORT.get(name)) for name in NETWORKS), *REWIRED.items()]
+)
 
 
 class Killed(Exception):
@@ -46,26 +46,26 @@ def kill_after_three(progress):
         raise Killed
 
 
-@every_method
+@every_wiring
 @pytest.mark.parametrize("kind", SCHEMAS)
-def test_a_method_trains_resumes_and_scores_each_graph_alone(name, kind, tmp_path):
+def test_a_method_trains_resumes_and_scores_each_graph_alone(name, settings, kind, tmp_path):
     rng = np.random.default_rng(0)
-    usual = random_graphs(49, kind)  # 33 train, so the last batch holds one graph
+    usual = random_graphs(241, kind)  # 193 train, so the last batch holds one graph
     degenerate = [random_graph(rng, kind, nodes=nodes, y=0, density=0) for nodes in (1, 2, 1)]
     originals = [*usual, *degenerate]
     graphs = graph_set([*originals, *(renumbered(graph, rng) for graph in originals)], kind, name)
-    train, val = graphs.subset(np.arange(33)), graphs.subset(np.arange(33, 49))
-    training = TrainingSettings(epochs=12, batch_size=16, lr=0.01)
+    train, val = graphs.subset(np.arange(193)), graphs.subset(np.arange(193, 241))
+    training = TrainingSettings(epochs=6, batch_size=32, lr=0.01)
 
     def new_model():
         network = {"backbone": BACKBONE_FOR[kind], "virtual_node": kind == "categorical", "dropout": 0.1, "width": 16}
-        return model_for(name, graphs, SHORT.get(name), **network)
+        return model_for(name, graphs, settings, **network)
 
     # It learns the planted signal.
     model = new_model()
     progress = model.fit(train, val, training, tmp_path / "whole")
     assert progress.divergence is None
-    assert progress.best["val"] >= 0.65
+    assert progress.best["val"] >= 0.75  # more than two classes of three
 
     # Killed and resumed, it ends exactly where it would have.
     with pytest.raises(Killed):
@@ -80,12 +80,12 @@ def test_a_method_trains_resumes_and_scores_each_graph_alone(name, kind, tmp_pat
     # A graph's score depends on neither its numbering nor its company.
     assert logits.shape == (len(graphs), model.method.task.outputs)
     np.testing.assert_allclose(*np.split(logits, 2), atol=1e-3)
-    for position in (0, 1, 2, 49, 50):
+    for position in (0, 1, 2, 241, 242):
         np.testing.assert_allclose(model.predict(graphs.subset(np.array([position])))[0], logits[position], atol=1e-3)
 
     # Edgeless graphs first, last, alone or as the whole batch; one class and one environment.
     model.method.train()
-    for positions in ([49, 0, 1], [0, 1, 50], [49], [0], [49, 50, 51], [0, 6, 12]):
+    for positions in ([241, 0, 1], [0, 1, 242], [241], [0], [241, 242, 243], [0, 6, 12]):
         batch = whole(graphs.subset(np.array(positions)))
         batch.columns["site"].zero_()
         loss = sum(model.method.loss(batch).values())
@@ -93,11 +93,11 @@ def test_a_method_trains_resumes_and_scores_each_graph_alone(name, kind, tmp_pat
         assert gradient(loss, model.method).isfinite().all()
 
 
-@every_method
+@every_wiring
 @pytest.mark.parametrize("backbone", SPATIAL)
-def test_a_method_takes_a_step_on_every_backbone(name, backbone):
+def test_a_method_takes_a_step_on_every_backbone(name, settings, backbone):
     graphs = graph_set(random_graphs(5, "categorical"), "categorical", name)
-    method = model_for(name, graphs, SHORT.get(name), backbone=backbone, readout="max").method
+    method = model_for(name, graphs, settings, backbone=backbone, readout="max").method
     before = weights_of(method)
     _, values = train_step(method, Adam(method.trained_parameters, 0.01), whole(graphs))
     after = weights_of(method)
@@ -135,10 +135,13 @@ def test_every_trial_of_a_search_space_is_a_valid_setting(name):
             assert getattr(groups[group](**{key: value}), key) == value
 
 
-@pytest.mark.parametrize("name", ["attention", "topk", "gib", "gsat", "dir", "gil", "ciga"])
-def test_edge_scores_follow_the_stores_edges(name):
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [*((name, None) for name in ("attention", "topk", "gib", "gsat", "dir", "gil", "ciga")), *REWIRED.items()],
+)
+def test_edge_scores_follow_the_stores_edges(name, settings):
     graphs = graph_set(random_graphs(4, "weighted"), "weighted")
-    model = model_for(name, graphs)
+    model = model_for(name, graphs, settings)
     alone = [model.explain(graphs.subset(np.array([position])))["edge_scores"] for position in range(4)]
     scores = model.explain(graphs)["edge_scores"]
     assert len(scores) == len(whole(graphs).edges)

@@ -83,3 +83,22 @@ def test_cigas_hinge_counts_only_a_rest_that_predicts_worse():
     assert terms["hinge"] > 8
     assert reaches(terms["hinge"], ciga.scorer)
     assert reaches(terms["contrast"], ciga.selector)
+
+
+def test_cigas_detached_hinge_has_the_same_value_and_trains_only_its_head():
+    (attached, batch), (detached, _) = (method_and_batch("ciga", detach_hinge=detach) for detach in (False, True))
+    hinge = detached.loss(batch)["hinge"]
+    assert_close(hinge, attached.loss(batch)["hinge"])
+    assert [name for name, part in detached.named_children() if reaches(hinge, part)] == ["rest_head"]
+
+
+@pytest.mark.parametrize(("passes_embeddings", "width"), [(False, 3), (True, 8)])
+def test_gils_classifier_reads_the_features_or_the_selectors_embeddings(passes_embeddings, width):
+    gil, batch = method_and_batch("gil", ratio=1.0, passes_embeddings=passes_embeddings)
+    assert gil.select(batch).x.shape[1] == gil.encoder.embed.in_features == width
+
+
+def test_dir_can_score_an_edge_by_the_inner_product_of_its_ends():
+    method, batch = method_and_batch("dir", scorer="inner-product")
+    h, (senders, receivers) = method.selector(batch), batch.edge_index
+    assert_close(method.explain(batch)["edge_scores"], (h @ h.T)[senders, receivers] / math.sqrt(8))

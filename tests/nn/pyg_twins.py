@@ -12,6 +12,30 @@ def gcn(ours, width, edge_width):
 plain = gcn  # at its default settings
 
 
+class _OutDegreeGCN(pyg.MessagePassing):
+    """PyG has no such layer, so this one is written edge by edge on its base class."""
+
+    def __init__(self, width, edge_width):
+        super().__init__()
+        self.lin, self.root = nn.Linear(width, width), nn.Parameter(torch.empty(width))
+        self.lin_edge = nn.Linear(edge_width, width, bias=False) if edge_width else None
+
+    def forward(self, h, edge_index, extra=None):
+        x, d = self.lin(h), 1 + torch.bincount(edge_index[0], minlength=len(h)).unsqueeze(1)
+        return (x + self.root).relu() / d + self.propagate(edge_index, x=x, d=d, extra=extra)
+
+    def message(self, x_j, d_i, d_j, extra):
+        message = (x_j + self.lin_edge(extra) if self.lin_edge else x_j).relu() / (d_i * d_j).sqrt()
+        return message if self.lin_edge or extra is None else message * extra.unsqueeze(1)
+
+
+def ogb_gcn(ours, width, edge_width):
+    weights = {"lin.weight": ours.linear.weight, "lin.bias": ours.linear.bias, "root": ours.root}
+    if edge_width:
+        weights["lin_edge.weight"] = ours.embed_edges.weight
+    return _OutDegreeGCN(width, edge_width), weights
+
+
 def leconv(ours, width, edge_width):
     own, neighbour, centre = ours.linear.weight.split(width, dim=1)
     weights = {"lin1.weight": neighbour, "lin1.bias": ours.message_bias[0], "lin2.weight": -centre, "lin3.weight": own}

@@ -4,17 +4,21 @@ import pytest
 import torch
 from torch.func import functional_call
 from torch.testing import assert_close
+from torch_geometric.utils import scatter, softmax
 
 from graphshift.graphs.batch import Edges
+from graphshift.nn.attended import Attended
 from graphshift.nn.backbones.base import Layer
 from graphshift.nn.blocks import BatchNorm, Linear
+from graphshift.nn.encoder import Encoder
 from graphshift.registry import BACKBONES
+from graphshift.settings.shared import ModelSettings
 from tests.nn import pyg_twins
-from tests.toys import SPATIAL, gradient, reaches
+from tests.toys import SPATIAL, gradient, graph_set, random_graphs, reaches, whole
 
 WIDTH = 8
-WEIGHTED_IN_PYG = ("gcn", "leconv", "graphconv", "arma")
-WITH_FEATURES_IN_PYG = ("gin", "gat", "pna")
+WEIGHTED_IN_PYG = ("gcn", "leconv", "graphconv", "arma", "ogb-gcn")
+WITH_FEATURES_IN_PYG = ("gin", "gat", "pna", "ogb-gcn")
 
 
 def random_inputs(nodes=12, width=WIDTH):
@@ -39,7 +43,7 @@ def test_outputs_and_gradients_equal_pygs(name, extra, nodes, width):
     layer = BACKBONES[name](width, 0 if attr is None else 3, batch_norm=name == "gin")
     for parameter in layer.parameters():  # some start at 0, which would hide a missing term
         parameter.data += 0.05 * torch.randn_like(parameter)
-    twin, parameters = getattr(pyg_twins, name)(layer, width, 0 if attr is None else 3)
+    twin, parameters = getattr(pyg_twins, name.replace("-", "_"))(layer, width, 0 if attr is None else 3)
 
     ours = layer(h, Edges.between(*edge_index, nodes, weight, attr))
     theirs = functional_call(twin, parameters, (h, edge_index, *(v for v in (weight, attr) if v is not None)))
@@ -91,7 +95,7 @@ def test_every_layer_uses_edge_weights_and_features(name):
     assert_close(with_ones, layer(h, Edges.between(*edge_index, len(h), None, attr)))
 
 
-@pytest.mark.parametrize("name", SPATIAL)
+@pytest.mark.parametrize("name", [name for name in SPATIAL if name != "ogb-gcn"])  # its degrees ignore weights
 def test_weights_of_zero_remove_the_edges_and_keep_gradients_finite(name):
     h, edge_index, weight, attr = random_inputs()
     layer, zeros = BACKBONES[name](WIDTH, 3, batch_norm=False), torch.zeros_like(weight, requires_grad=True)
@@ -112,3 +116,29 @@ def test_attention_sums_to_one_and_is_a_mean_until_it_is_learnt():
     layer.sender.data.zero_()
     layer.receiver.data.zero_()
     assert_close(layer(h, edges), mean)
+
+
+def test_an_attended_layer_shares_out_each_nodes_degree_by_a_softmax():
+    h, edge_index, weight, attr = random_inputs()
+    (senders, receivers), inner = edge_index, BACKBONES["graphconv"](WIDTH, 3, batch_norm=False)
+    layer = Attended(inner, WIDTH, 3)
+    ends = layer.score_ends.from_sender(h)[senders] + layer.score_ends.from_receiver(h)[receivers]
+    scores = torch.nn.functional.leaky_relu(ends + layer.score_edges(attr), 0.2).squeeze(1)
+    shared_out = softmax(scores + weight.log(), receivers) * scatter(weight, receivers)[receivers]
+
+    out = layer(h, Edges.between(*edge_index, len(h), weight, attr))
+    assert_close(out, inner(h, Edges.between(*edge_index, len(h), shared_out, attr)))
+    assert reaches(out.square().sum(), layer.score_ends)
+
+
+@pytest.mark.parametrize("name", SPATIAL)
+@pytest.mark.parametrize("layers", [1, 3])
+def test_without_the_last_relu_an_encoder_lacks_that_and_nothing_else(name, layers):
+    def embeddings(last_relu):
+        torch.manual_seed(0)
+        model = ModelSettings(backbone=name, layers=layers, width=WIDTH, last_relu=last_relu)
+        return Encoder(model, node_width=3, edge_width=0)(batch)
+
+    batch = whole(graph_set(random_graphs(6)))
+    assert embeddings(False).min() < 0
+    assert_close(embeddings(False).relu(), embeddings(True), atol=1e-4, rtol=1e-4)

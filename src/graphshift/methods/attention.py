@@ -1,28 +1,43 @@
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
 
 from graphshift.graphs.batch import GraphBatch
+from graphshift.methods.base import Setup
 from graphshift.methods.erm import ERM
+from graphshift.nn.attended import Attended
+from graphshift.nn.backbones.base import Layer
 from graphshift.settings.shared import ModelSettings
 
 
 class Attention(ERM):
-    """Graph attention networks (Velickovic et al., 2018): ERM on GAT layers of the study's depth and width."""
+    """Graph attention (Velickovic et al., 2018): ERM, on layers that learn how much each message counts.
+
+    Those are GAT layers of the study's depth and width or, with `keep_backbone`, the study's own, each `Attended`.
+    """
 
     name = "attention"
 
+    class Settings(ERM.Settings):
+        keep_backbone: bool = False
+
+    def __init__(self, settings: Settings, setup: Setup) -> None:
+        super().__init__(settings, setup)
+        if settings.keep_backbone:
+            for depth, layer in enumerate(self.encoder.layers):
+                self.encoder.layers[depth] = Attended(cast(Layer, layer), setup.model.width, setup.edge_width)
+
     @classmethod
     def network(cls, settings: Any, model: ModelSettings) -> ModelSettings:
-        return model.model_copy(update={"backbone": "gat"})
+        return model if settings.keep_backbone else model.model_copy(update={"backbone": "gat"})
 
     def explain(self, batch: GraphBatch) -> dict[str, Tensor]:
-        """An edge's score is its attention, averaged over heads and layers."""
+        """An edge's score is its attention, averaged over the layers."""
         by_layer = []
 
         def note(layer: Any, inputs: tuple[Any, ...]) -> None:
-            by_layer.append(layer.attend(*inputs)[1][: len(batch.edges)].mean(1))
+            by_layer.append(layer.attention(*inputs))
 
         hooks = [layer.register_forward_pre_hook(note) for layer in self.encoder.layers]
         self.encoder(batch)

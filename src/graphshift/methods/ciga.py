@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import torch
 from pydantic import Field
 from torch import Tensor
@@ -28,6 +30,7 @@ class CIGA(RationaleMethod):
         alpha: float = Field(4.0, ge=0)
         beta: float = Field(1.0, ge=0)
         temperature: float = Field(1.0, gt=0)
+        detach_hinge: bool = False  # the hinge then trains its own head alone, as in the authors' code
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
         super().__init__(settings, setup)
@@ -45,7 +48,9 @@ class CIGA(RationaleMethod):
         )
         terms = {"risk": losses.mean(), "contrast": self.settings.alpha * contrast}
         if self.settings.beta:
-            rest_losses = self.task.loss(self.rest_head(self.embed_rest(rest)), batch.y)
+            with torch.no_grad() if self.settings.detach_hinge else nullcontext():
+                rest_vectors = self.embed_rest(rest)
+            rest_losses = self.task.loss(self.rest_head(rest_vectors), batch.y)
             terms["hinge"] = self.settings.beta * _mean_where(rest_losses, rest_losses > losses)
         return terms
 

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from pydantic import Field
@@ -8,7 +8,7 @@ from graphshift.graphs.batch import GraphBatch
 from graphshift.graphs.schema import Schema
 from graphshift.methods.base import LossTerms, Setup
 from graphshift.methods.selective import RationaleMethod
-from graphshift.nn.edge_scorer import EdgeScorer
+from graphshift.nn.edge_scorer import EdgeScorer, inner_products
 from graphshift.settings.search import LogUniform
 from graphshift.settings.shared import TrainingSettings
 
@@ -26,10 +26,11 @@ class DIR(RationaleMethod):
 
     class Settings(RationaleMethod.Settings):
         penalty: float = Field(1.0, ge=0)
+        scorer: Literal["mlp", "inner-product"] = "mlp"  # as in the authors' code, or as in their paper
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
         super().__init__(settings, setup)
-        self.scorer = EdgeScorer(setup.model.width)
+        self.scorer = EdgeScorer(setup.model.width) if settings.scorer == "mlp" else inner_products
         self.shortcut_head = setup.head()
 
     @classmethod

@@ -7,6 +7,7 @@ from graphshift.graphs.segments import Segments
 from graphshift.methods.base import LossTerms, Setup
 from graphshift.methods.environments import ReadsEnvironments
 from graphshift.methods.selective import RationaleMethod
+from graphshift.nn.edge_scorer import inner_products
 from graphshift.nn.kmeans import kmeans
 from graphshift.settings.search import LogUniform, OneOf
 
@@ -21,21 +22,21 @@ class GIL(ReadsEnvironments, RationaleMethod):
 
     name = "gil"
     search_space = {**RationaleMethod.search_space, "penalty": LogUniform(1e-5, 1e-1), "clusters": OneOf(2, 3, 4)}
-    passes_embeddings = False
     own_environments = KMEANS
 
     class Settings(RationaleMethod.Settings):
         penalty: float = Field(1e-3, ge=0)
         environments: str = KMEANS  # of each batch, as published; or `inferred`, or the name of a column of the data
         clusters: int = Field(3, ge=2)  # how many, if k-means
+        passes_embeddings: bool = False  # the classifier reads the selector's embeddings, as DIR's and CIGA's do
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
+        self.passes_embeddings = settings.passes_embeddings
         super().__init__(settings, setup)
         self.environment_count = self.count_environments(settings.environments, settings.clusters, setup.schema)
 
     def score_edges(self, h: Tensor, batch: GraphBatch) -> Tensor:
-        """h_i . h_j / sqrt(width). Unscaled, it starts where the sigmoid is flat, and the selector never learns."""
-        return (batch.edges.senders.spread(h) * batch.edges.receivers.spread(h)).sum(1) / h.shape[1] ** 0.5
+        return inner_products(h, batch.edges)
 
     def loss(self, batch: GraphBatch) -> LossTerms:
         rationale, rest = self.split(batch)

@@ -27,3 +27,8 @@ class EdgeScorer(nn.Module):
     def forward(self, h: Tensor, edges: Edges) -> Tensor:
         """[edges]"""
         return self.out(self.hidden(h, edges).relu_()).squeeze(1)
+
+
+def inner_products(h: Tensor, edges: Edges) -> Tensor:
+    """s_ji = h_j . h_i / sqrt(width), [edges]. Unscaled, s starts where the sigmoid is flat, and never learns."""
+    return (edges.senders.spread(h) * edges.receivers.spread(h)).sum(1) / h.shape[1] ** 0.5

@@ -20,6 +20,8 @@ READOUTS = {"mean": Segments.mean, "sum": Segments.sum, "max": Segments.max}
 class Encoder(nn.Module):
     """A linear map to `width`, then `layers` times: message passing, BatchNorm, ReLU, dropout.
 
+    Without `last_relu` the last layer has no ReLU.
+
     Where the data has a vocabulary, the vectors of a node's words are added to that first map.
 
     The virtual node is a vector a graph. It starts at 0; after each layer but the last it becomes an MLP of itself
@@ -37,7 +39,7 @@ class Encoder(nn.Module):
             for _ in range(model.layers - 1 if model.virtual_node else 0)
         )
         self.dropout = Dropout(model.dropout)
-        self.readout = model.readout
+        self.last_relu, self.readout = model.last_relu, model.readout
         self.root_readout = RootReadout(width, schema) if schema and model.readout == "root" else None
         self.words = Words(schema.vocabulary, width, model.word_dropout) if schema and schema.vocabulary else None
         if self.words is not None:  # at its usual size, the map of a node's one or two marks would drown its words
@@ -51,7 +53,11 @@ class Encoder(nn.Module):
         )
         virtual: Tensor | float = 0.0
         for depth, (layer, norm) in enumerate(zip(self.layers, self.norms, strict=True)):
-            h = self.dropout(cast(Layer, layer).block(h, batch.edges, norm, None if depth else embed))
+            if self.last_relu or depth + 1 < len(self.layers):
+                h = cast(Layer, layer).block(h, batch.edges, norm, embed)
+            else:
+                h = norm(layer(h if embed is None else embed(h), batch.edges))
+            h, embed = self.dropout(h), None
             if depth < len(self.virtual_updates):
                 virtual = self.dropout(self.virtual_updates[depth](batch.nodes.sum(h) + virtual).relu())
                 h = h + batch.nodes.spread(virtual)

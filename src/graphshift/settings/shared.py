@@ -16,6 +16,7 @@ class ModelSettings(Settings):
     readout: Literal["mean", "sum", "max", "root"] = "mean"
     batch_norm: bool = True
     dropout: float = Field(0.0, ge=0, lt=1)
+    last_relu: bool = True  # without it, the last layer's embeddings may be negative
     virtual_node: bool = False
     node_cycles: int | None = Field(None, ge=3, le=8)  # add counts of induced cycles up to this length to the nodes
     word_dropout: float = Field(0.0, ge=0, lt=1)  # of whole words, where the data has a vocabulary

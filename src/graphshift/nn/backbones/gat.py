@@ -36,6 +36,10 @@ class GAT(Layer):
         heads = zip(values.unbind(1), attention.unbind(1), strict=True)
         return torch.cat([propagate(v, a, looped.senders, looped.receivers) for v, a in heads], dim=1) + self.bias
 
+    def attention(self, h: Tensor, edges: Edges) -> Tensor:
+        """a, averaged over the heads and without the loops: [edges]."""
+        return self.attend(h, edges)[1][: len(edges)].mean(1)
+
     def attend(self, h: Tensor, edges: Edges) -> tuple[Tensor, Tensor, Edges]:
         """W h [nodes, heads, width / heads], the attention [edges + nodes, heads], and the edges with their loops."""
         looped = edges.with_self_loops
