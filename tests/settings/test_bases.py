@@ -30,16 +30,37 @@ def test_every_shipped_study_can_run_and_the_papers_is_fair(shipped):
     assert len({run.folder for run in paper.runs}) == 980
     assert sorted(paper.methods) == [name for name in METHODS.names() if METHODS[name].is_network]
     for dataset in paper.datasets:
-        cells = [cell for cell in paper.cells if cell.dataset == dataset and cell.method != "attention"]
+        cells = [cell for cell in paper.cells if cell.dataset == dataset]
         assert all((cell.model, cell.training) == (cells[0].model, cells[0].training) for cell in cells)
     assert {run.folder for run in shipped["quick"].runs} < {run.folder for run in shipped["bias"].runs}
+
+
+def test_a_row_on_its_authors_network_has_erm_on_that_network_beside_it(shipped):
+    cells = [(study, cell) for study in shipped.values() for cell in study.cells if cell.base == "ciga"]
+    assert "ogb-gcn" in {cell.model["backbone"] for _, cell in cells}
+    for study, cell in cells:
+        assert ("erm", cell.dataset, cell.model) in [(each.base, each.dataset, each.model) for each in study.cells]
+
+
+def test_gib_is_named_with_the_sum_that_it_takes_whatever_the_readout():
+    study = planned(datasets=["spmotif"], methods=["erm", "gib"], seeds=1, model={"readout": "max"})
+    assert [cell.network["readout"] for cell in study.cells] == ["max", "sum"]
+
+
+def was_mended(study, dataset, method):
+    """Whether a shipped cell has other settings than in the first release, because with those it did not learn."""
+    on_motifs = dataset.startswith("spmotif") and (study == "paper" or method in ("topk", "dir", "gil", "gil-inferred"))
+    return on_motifs or method in ("attention", "ciga")
 
 
 def test_the_shipped_studies_lead_to_the_runs_of_the_first_release(shipped):
     with tarfile.open(ROOT / "tests/upgrades/4207540.tar.xz") as archive:
         released = json.load(archive.extractfile("./shipped/folders.json"))
     for name, folders in released.items():
-        assert {str(cell.folder) for cell in shipped[name].all_cells} == {f for f in folders if f.startswith("runs")}
+        before = {Path(folder) for folder in folders if folder.startswith("runs")}
+        now = {cell.folder for cell in shipped[name].all_cells if cell.method != "erm-ogb-gcn"}
+        assert before - now == {folder for folder in before if was_mended(name, *folder.parts[1:3])}
+        assert sorted(folder.parent for folder in now) == sorted(folder.parent for folder in before)
 
 
 def test_the_projects_params_spell_out_the_shipped_quick_with_no_anchor(shipped):

@@ -18,6 +18,7 @@ class GIB(Method):
     """
 
     name = "gib"
+    fixed_network = {"readout": "sum"}
     search_space = {**Method.search_space, "beta": LogUniform(0.01, 1), "gamma": OneOf(0.1, 0.3, 0.5, 0.8)}
 
     class Settings(Method.Settings):

@@ -37,6 +37,7 @@ def resolve_cell(
         method=name,
         base=method.name,
         **unread | {group: values.model_dump() for group, values in resolved.items()},
+        fixed_network=method.fixed_network,
         derived=derived,
         uses_oracle=method.uses_oracle(settings, schema),
         objection=unsuited or _objection(method, settings, schema, training),

@@ -55,11 +55,17 @@ class Cell(BaseModel):
     folder: Path
     code: dict[str, str] = {}  # the identity of each part of the code that the key holds
     evaluation: str | None = None  # the key of the code that scores a trained run
+    fixed_network: dict[str, Any] = {}  # where the method does not follow `model`
     drawn: dict[str, Any] = {}  # in a trial, the settings that the search chose
     trials: list["Cell"] = []  # in a tuned study, the candidates; the winner then takes this cell's place
     is_chosen: bool = True  # false until a tuned cell has its winner
     members: list["Cell"] = []  # of an ensemble
     weights: list[float] = []  # one for each member
+
+    @property
+    def network(self) -> dict[str, Any]:
+        """The network that really runs, for a report to name."""
+        return self.model | self.fixed_network
 
     def run(self, seed: int) -> "Run":
         return Run(self, seed)

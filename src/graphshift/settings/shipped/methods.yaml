@@ -5,20 +5,40 @@ cvg:
   per_dataset:
     spmotif: &cvg-on-motifs {edge_prior: 0.7, classifier_width: 64}
     spmotif-cor: *cvg-on-motifs
-dir: &ratios # the share of each graph that is kept, as DIR's authors set it
-  per_dataset:
+attention: {keep_backbone: true} # GAT layers cannot count
+asap:
+  per_dataset: &ratios # the share of each graph that is kept, as DIR's authors set it
     spmotif: {ratio: 0.25}
     spmotif-cor: {ratio: 0.25}
     mnist75sp: {ratio: 0.8}
     graph-sst2: {ratio: 0.6}
     molhiv: {ratio: 0.8}
-asap: *ratios
-topk: *ratios
-gil: *ratios
-ciga:
+# On SP-Motif these three lose the motif at that share, or with a shallow selector. Chosen on validation.
+topk:
   per_dataset:
-    spmotif: {ratio: 0.25, alpha: 4, beta: 2}
-    spmotif-cor: {ratio: 0.25, alpha: 4, beta: 2}
+    <<: *ratios
+    spmotif: &topk-on-motifs {ratio: 0.6, selector_layers: 4}
+    spmotif-cor: *topk-on-motifs
+dir:
+  per_dataset:
+    <<: *ratios
+    spmotif: &dir-on-motifs {ratio: 0.6, selector_layers: 4, scorer: inner-product}
+    spmotif-cor: *dir-on-motifs
+gil:
+  per_dataset:
+    <<: *ratios
+    spmotif: &gil-on-motifs {ratio: 0.6, selector_layers: 4, passes_embeddings: true}
+    spmotif-cor: *gil-on-motifs
+ciga: # as in its authors' code
+  detach_hinge: true
+  per_dataset:
+    spmotif: &ciga-on-motifs
+      ratio: 0.25
+      alpha: 4
+      beta: 2
+      selector_layers: 3
+      model: &ciga-network {backbone: ogb-gcn, layers: 3, width: 32, last_relu: false}
+    spmotif-cor: *ciga-on-motifs
     mnist75sp: {ratio: 0.8, alpha: 16, beta: 16}
     graph-sst2: {ratio: 0.8, alpha: 4, beta: 2}
     molhiv: {ratio: 0.8, alpha: 4, beta: 1}
@@ -32,6 +52,9 @@ gsn:
     graph-sst2: {max_cycle: 3, paths: true} # trees have no cycles
 
 # Variants, which any study can name.
+
+# What CIGA's network on SP-Motif achieves without CIGA.
+erm-ogb-gcn: {base: erm, model: *ciga-network}
 
 # Environments found in the shapes of the training graphs. docs/environments.md says how.
 irm-inferred: {base: irm, environments: inferred}

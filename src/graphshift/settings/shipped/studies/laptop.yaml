@@ -6,6 +6,7 @@ per_dataset: # epochs are what fits about four minutes a run; GSAT's schedule en
   spmotif:
     model: {backbone: leconv, layers: 4, width: 64}
     training: {epochs: 40}
+    more_methods: [erm-ogb-gcn] # CIGA's network
   spmotif-0.9:
     more_methods: [erm, attention, asap, topk, gib, gsn, gsat, irm, groupdro, vrex, dir, gil, ciga, cvg]
   mnist75sp:

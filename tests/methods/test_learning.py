@@ -1,0 +1,77 @@
+"""With the settings that the shipped studies give it, every method learns SP-Motif where nothing is shifted."""
+
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+import pytest
+
+from graphshift.datasets.spmotif import SPMotif
+from graphshift.estimators.neural import NeuralModel
+from graphshift.planning.planner import Planner
+from graphshift.settings.params import Params
+from graphshift.settings.shared import ModelSettings, TrainingSettings
+from tests.toys import NETWORKS, graph_set
+
+pytestmark = pytest.mark.slow
+
+TRAIN, VAL = 1500, 450
+EPOCHS, ERM_EPOCHS = 20, 10  # CVG needs about 14, the other methods at most 6, and ERM at most 4
+ENOUGH = 0.85  # chance is a third
+SEEDS = (0, 1, 2)  # one must do: a selector can start on the wrong edges, and stay there
+
+
+class Learnt(Exception):
+    pass
+
+
+@cache
+def shipped_cells():
+    """One for each study and method on SP-Motif."""
+    studies = Planner(Params(study="quick")).every_study()
+    return {(study.name, c.method): c for study in studies for c in study.cells if c.dataset.source == "spmotif"}
+
+
+@cache
+def unshifted():
+    source, rng = SPMotif(SPMotif.Settings()), np.random.default_rng(0)
+    return [source.draw_graph(number % 3, "train", rng) for number in range(TRAIN + VAL)], source.schema()
+
+
+def best_score(cell, seed, checkpoint):
+    """Training stops once the score is enough, so only a failure takes long."""
+    graphs, scores = graph_set(*unshifted(), cell.base), []
+
+    def watch(progress):
+        scores.append(progress.history[-1]["val"])
+        if scores[-1] >= ENOUGH:
+            raise Learnt
+
+    train, val = (graphs.subset(ids) for ids in np.split(np.arange(len(graphs)), [TRAIN]))
+    training = TrainingSettings(**cell.training | {"epochs": ERM_EPOCHS if cell.base == "erm" else EPOCHS})
+    model = NeuralModel.untrained(cell.base, cell.settings, ModelSettings(**cell.model), train, seed)
+    with suppress(Learnt):
+        model.fit(train, val, training, checkpoint, watch)
+    return max(scores)
+
+
+def assert_learns(cell, folder):
+    scores = []
+    for seed in SEEDS:
+        scores.append(best_score(cell, seed, folder / f"{cell.folder.name}-{seed}"))
+        if scores[-1] >= ENOUGH:
+            return
+    pytest.fail(f"{cell.method} reached only {np.round(scores, 2)} with {cell.settings} on {cell.model}")
+
+
+@pytest.mark.parametrize(("study", "method"), [*(("laptop", name) for name in NETWORKS), ("paper", "ciga")])
+def test_a_method_learns(study, method, tmp_path):
+    assert_learns(shipped_cells()[study, method], tmp_path)
+
+
+def test_erm_learns_on_the_network_of_every_study(tmp_path):
+    cells = [
+        cell for (study, name), cell in shipped_cells().items() if name in ("erm", "erm-ogb-gcn") and study != "smoke"
+    ]
+    for cell in {str(cell.model): cell for cell in cells}.values():
+        assert_learns(cell, tmp_path)
