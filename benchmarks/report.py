@@ -7,16 +7,26 @@ import sys
 import tempfile
 import time
 
+import numpy as np
+
 from graphshift.study.manifest import write_manifest
+from graphshift.study.plan import Study
 from graphshift.study.records import read_record, record_path
 from tests.report import synthetic
 
 EPOCHS = 500
+TEST_SETS = {
+    "spmotif": (6000, 3),
+    "mnist75sp": (10000, 10),
+    "graph-sst2": (12290, 2),
+    "molhiv": (4113, 2),
+}  # graphs, classes
 
 
 def measure() -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         study = synthetic.write_runs(synthetic.paper_sized_study(), EPOCHS)
+        _write_predictions(study)
         write_manifest(study, study.folder)
         started, cpu_before = time.perf_counter(), _cpu_seconds_of_children()
         command = [sys.executable, "-m", "graphshift", "report", str(study.folder)]
@@ -31,6 +41,14 @@ def measure() -> dict[str, float]:
             "peak_memory_mb": metrics["peak_memory_mb"],
             "page_mb": round((study.folder / "report.html").stat().st_size / 2**20, 1),
         }
+
+
+def _write_predictions(study: Study) -> None:
+    rng = np.random.default_rng(0)
+    for run in study.runs:
+        graphs, classes = TEST_SETS[run.cell.dataset.source]
+        logits = rng.standard_normal((graphs, 1 if classes == 2 else classes), np.float32)
+        synthetic.write_predictions(run, np.arange(graphs) % classes, logits)
 
 
 def _cpu_seconds_of_children() -> float:

@@ -11,6 +11,7 @@ _HOMES = {
     "UserError": "errors",
     "fit": "modelling.fit",
     "load_model": "delivery.predictor",
+    "load_results": "report.stored_results",
     "save_graphs": "inputs.pyg",
 }
 __all__ = list(_HOMES)

@@ -21,3 +21,8 @@ def csv_text(rows: Sequence[Mapping[str, Any]], fields: Sequence[str] | None = N
 def as_text(value: Any) -> Any:
     is_formula = isinstance(value, str) and FORMULA.match(value) and not NUMBER.fullmatch(value)
     return f"'{value}" if is_formula else value
+
+
+def from_text(cell: str) -> str:
+    """Undoes `as_text`."""
+    return cell[1:] if cell.startswith("'") and as_text(cell[1:]) == cell else cell

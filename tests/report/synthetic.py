@@ -9,7 +9,7 @@ import numpy as np
 from graphshift.keys.digests import digest
 from graphshift.settings.reporting import ReportSettings
 from graphshift.study.plan import Cell, Dataset, Study
-from graphshift.study.records import EXPLANATIONS, Record, write_history
+from graphshift.study.records import EXPLANATIONS, PREDICTIONS, Record, write_history
 from graphshift.tensor_files import write_tensors
 
 CLASSES = ["cycle", "house", "crane"]
@@ -98,6 +98,10 @@ def write_run(run, test=None, val=None, epochs=4, divergence=None, evaluated=Tru
     finish("train", cost if divergence else cost | {"best_epoch": epochs, "val": val, "val_loss": 1 - val})
     if evaluated:
         finish("evaluate", {} if divergence else {"val": val, "test": test, **_explain(run, rng), **scores})
+
+
+def write_predictions(run, y, logits):
+    write_tensors(run.folder / PREDICTIONS, {"test.ids": np.arange(len(y)), "test.y": y, "test.logits": logits})
 
 
 def write_runs(whole, epochs=4):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 
@@ -13,7 +14,16 @@ from graphshift.report.build import build_report
 from graphshift.study.markers import report_marker
 from graphshift.study.records import HISTORY, find_record
 from tests.report.reading import Page, read_csv
-from tests.report.synthetic import cell, dataset, study, tuned_cell, write_run, write_runs, write_scores
+from tests.report.synthetic import (
+    cell,
+    dataset,
+    study,
+    tuned_cell,
+    write_predictions,
+    write_run,
+    write_runs,
+    write_scores,
+)
 
 FIXED_COLUMNS = "dataset,method,backbone,readout,seed,status,metric,val,test,best_epoch,path"
 DVC_FILE = Path(__file__).parents[2] / "dvc.yaml"
@@ -30,7 +40,7 @@ def test_a_method_that_one_data_set_lacks_leaves_an_empty_cell_and_no_missing_ru
     build_report(whole)
     assert report_marker(whole).exists()
     table = (whole.folder / "table.md").read_text(encoding="utf-8")
-    assert re.search(r"\| dir +\| +\| +\**\d\d\.\d\d ± ", table)
+    assert re.search(r"\| DIR +\| +\| +\**\d\d\.\d\d ± ", table)
     assert "An empty cell is not part of the study." in table
     assert "missing" not in table
     assert len(read_csv(whole.folder / "runs.csv")) == 15
@@ -80,7 +90,10 @@ def test_a_complete_report_holds_every_result_file():
 
 def test_another_process_writes_the_same_bytes_without_torch():
     whole = write_runs(study([cell(dataset(), "gsat"), cell(dataset(), "cvg")], seeds=2, analyses=["generated"]))
+    for seed, run in enumerate(whole.runs):
+        write_predictions(run, np.arange(30) % 3, np.random.default_rng(seed).normal(size=(30, 3)))
     build_report(whole)
+    assert {row["resampled"] for row in read_csv(whole.folder / "cells.csv")} == {"graph"}
     before = contents(whole.folder)
     Path("matplotlibrc").write_text("font.size: 30\nlines.linewidth: 9\n")
     command = [sys.executable, "-X", "importtime", "-m", "graphshift", "report", str(whole.folder)]

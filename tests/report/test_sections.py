@@ -81,9 +81,9 @@ def test_generated_graphs_get_edge_counts_degrees_and_drawings(figures):
     arrays = {"generated.1.mean": path / 2, "generated.1.examples": path[None]}
     write_tensors(whole.cells[0].run(1).folder / EXPLANATIONS, arrays, {"classes": CLASSES})
     edges, degrees = generated_section(results_of(whole)).tables
-    assert edges.rows[0] == ["cvg", "without G", "3", "1.50 ± 0.71", "3", "50.00 ± 0.00 (n=2)"]
+    assert edges.rows[0] == ["CVG", "without G", "3", "1.50 ± 0.71", "3", "50.00 ± 0.00 (n=2)"]
     assert "(n=0)" in edges.rows[1][-1]
-    assert (degrees.title, degrees.rows) == ("Mean degrees: cvg on motifs, seed 1", [["house", "0.50", "1.00", "0.50"]])
+    assert (degrees.title, degrees.rows) == ("Mean degrees: CVG on motifs, seed 1", [["house", "0.50", "1.00", "0.50"]])
     assert len(figures["generated-motifs--cvg"].collections[0].get_segments()) == 2
 
 
@@ -98,8 +98,8 @@ def test_an_analysis_without_its_runs_says_what_it_needs(analysis):
 
 def test_explanations_cover_the_methods_that_score_edges(figures):
     whole = write_runs(study([cell(dataset(), "erm"), cell(dataset(), "gsat")]))
-    assert explanations_section(results_of(whole)).tables[0].rows == [["gsat", "71.00 ± 1.00"]]
-    assert labels(figures["explanations-motifs"].get_yticklabels()) == ["true motif", "gsat"]
+    assert explanations_section(results_of(whole)).tables[0].rows == [["GSAT", "71.00 ± 1.00"]]
+    assert labels(figures["explanations-motifs"].get_yticklabels()) == ["true motif", "GSAT"]
     assert explanations_section(results_of(whole.model_copy(update={"cells": whole.cells[:1]}))) is None
     (whole.runs[1].folder / EXPLANATIONS).unlink()
     with pytest.raises(UserError, match=f"{EXPLANATIONS} is missing"):
@@ -126,7 +126,7 @@ def test_quoted_scores_need_the_setting_and_cover_only_the_papers_cells():
     cells = [cell(data, method, base) for data in datasets for method, base in (("cvg", "cvg"), ("cvg-no-r", "cvg"))]
     assert quoted_section(results_of(study(cells))) is None
     section = quoted_section(results_of(study(cells, quoted=True)))
-    assert texts(section.tables[0]) == {"cvg": {"Method": "cvg", "mine": "65.80 ± 2.95", "even": "79.62 ± 2.24"}}
+    assert texts(section.tables[0]) == {"CVG": {"Method": "CVG", "mine": "65.80 ± 2.95", "even": "79.62 ± 2.24"}}
     assert section.paragraphs[0].startswith("Quoted, not measured")
 
 
@@ -138,7 +138,7 @@ def test_curves_are_thinned_and_costs_averaged_over_runs_of_unequal_length():
     assert (len(curve.epochs), curve.epochs[0], curve.epochs[-1]) == (MOST_POINTS, 1, 500)
     assert curve.low[0] < curve.mean[0] < curve.high[0]
     assert curve.low[-1] == curve.mean[-1] == 0.9
-    cost = texts(cost_section(results_of(whole)).tables[0])["erm"]
+    cost = texts(cost_section(results_of(whole)).tables[0])["ERM"]
     assert (cost["Epochs"], cost["An epoch"], cost["A run"]) == ("260", "1.5 s", "6.5 min")
 
 

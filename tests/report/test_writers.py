@@ -26,10 +26,14 @@ NAMES = [
     "größe-β-图ą",
     "a--b",
 ]
+MARKS = {"a_b%": "†§!", "<b>": "!"}
 AWKWARD = Table(
     "# <b> 100%",
     ["Method", "a&b"],
-    [[name, Entry("-1.50", bold=name == "<b>", verdict="worse" if name == "a_b%" else "")] for name in NAMES],
+    [
+        [name, Entry("-1.50", bold=name == "<b>", verdict="worse" if name == "a_b%" else "", marks=MARKS.get(name, ""))]
+        for name in NAMES
+    ],
     notes=NAMES,
 )
 

@@ -62,6 +62,13 @@ def test_its_tables_have_the_same_numbers(kept):
             pd.testing.assert_frame_equal(pd.read_csv(study.folder / file)[before.columns], before)
 
 
+def test_its_runs_get_intervals_over_test_graphs_and_its_results_load(kept):
+    assert graphshift.load_results("results/motifs")["method"].unique().tolist() == ["erm", "ciga", "dann"]
+    motifs, two = (pd.read_csv(build_report(planned(name)) / "cells.csv") for name in ("motifs", "two"))
+    assert ((motifs.full_test_low < motifs.test) & (motifs.test < motifs.full_test_high)).all()
+    assert (set(motifs.resampled), set(two.resampled)) == ({"graph"}, {"scaffold"})
+
+
 def test_its_results_are_redrawn_from_their_manifest_and_nothing_is_pruned(kept):
     before = pd.read_csv("results/tuned/runs.csv")
     assert CliRunner().invoke(app, ["report", "results/tuned"]).output == "Wrote results/tuned\n"

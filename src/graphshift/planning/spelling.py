@@ -34,6 +34,8 @@ def _check_study(layers: Layers, name: str, study: StudyParams) -> None:
         _check_scope(layers, scope, f"{where}.per_dataset.{dataset}")
         for method in scope.more_methods:
             layers.methods.lineage(method, f"{where}.per_dataset.{dataset}.more_methods")
+    for method in study.report.names:
+        layers.methods.lineage(method, f"{where}.report.names")
     methods = layers.methods.expanded(whole.last("methods"))
     if (reference := study.report.reference) not in (None, *methods):
         problem = f"'{reference}' is not in this study's `methods`."

@@ -22,6 +22,7 @@ from graphshift.report.sections.explanations import explanations_section
 from graphshift.report.sections.provenance import provenance_section
 from graphshift.report.sections.quoted import quoted_section
 from graphshift.report.sections.scores import scores_section
+from graphshift.report.sections.settings import settings_section
 from graphshift.report.sections.trials import tuning_section
 from graphshift.report.writers.latex import latex_text
 from graphshift.report.writers.markdown import markdown_text
@@ -80,6 +81,7 @@ def _sections(results: Results, curves: Curves) -> list[Section]:
             tuning_section(results),
             cost_section(results),
             quoted_section(results),
+            settings_section(results),
             provenance_section(results),
         ]
     return [section for section in sections if section]

@@ -8,6 +8,12 @@ class Entry:
     text: str
     bold: bool = False
     verdict: str = ""  # `better` or `worse` than the reference
+    marks: str = ""  # signs that the table's notes explain
+
+    @property
+    def signs(self) -> str:
+        """All that follows the text."""
+        return VERDICT_MARKS.get(self.verdict, "") + self.marks
 
 
 @dataclass(frozen=True)
@@ -17,10 +23,17 @@ class Table:
     rows: list[list[str | Entry]]
     notes: list[str] = field(default_factory=list)
     text_columns: int = 1  # these stand first, flush left; the others hold numbers
+    wraps: bool = False  # whether a long text may take several lines
 
     @property
     def entries(self) -> list[list[Entry]]:
         return [[Entry(each) if isinstance(each, str) else each for each in row] for row in self.rows]
+
+    @property
+    def most_signs(self) -> list[int]:
+        """For each column, so that it can leave them room and keep its digits in line."""
+        rows = self.entries
+        return [max((len(row[place].signs) for row in rows), default=0) for place in range(len(self.header))]
 
 
 @dataclass(frozen=True)
@@ -42,4 +55,4 @@ class Section:
 
 
 VERDICT_MARKS = {"better": "▲", "worse": "▼"}
-ORACLE_MARK, CAVEAT_MARK = "†", "‡"
+ORACLE_MARK, CAVEAT_MARK, NETWORK_MARK, UNDERFIT_MARK = "†", "‡", "§", "!"

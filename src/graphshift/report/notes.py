@@ -1,14 +1,14 @@
 """The sentences that must travel with the scores, in every format."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from graphshift.report.document import CAVEAT_MARK, ORACLE_MARK
+from graphshift.report.document import CAVEAT_MARK
 from graphshift.report.outcomes import Outcome
-from graphshift.report.results import Results
+from graphshift.report.results import Column, Results
 from graphshift.report.units import plural
-from graphshift.study.plan import Cell, Dataset
+from graphshift.study.plan import Dataset
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,6 @@ def dataset_label(dataset: Dataset) -> str:
     return f"{dataset.name} {CAVEAT_MARK}" if dataset.source in CAVEATS else dataset.name
 
 
-def method_label(cell: Cell) -> str:
-    return f"{cell.method} {ORACLE_MARK}" if cell.uses_oracle else cell.method
-
-
 def caveats_of(datasets: Iterable[Dataset]) -> list[Caveat]:
     return list(dict.fromkeys(CAVEATS[dataset.source] for dataset in datasets if dataset.source in CAVEATS))
 
@@ -43,9 +39,30 @@ def caveat_notes(datasets: Iterable[Dataset]) -> list[str]:
     return [f"{CAVEAT_MARK} {caveat.full}" for caveat in caveats_of(datasets)]
 
 
-def oracle_notes(cells: Iterable[Cell]) -> list[str]:
-    note = f"{ORACLE_MARK} Oracle: trained with labels that real data lacks, so neither ranked nor bold."
-    return [note] if any(cell.uses_oracle for cell in cells) else []
+def coverage_notes(columns: Sequence[Column]) -> list[str]:
+    """What the intervals and tests cover, where any can be made."""
+    tested = [column for column in columns if any(test.n > 1 for test in column.tests.values())]
+    places = defaultdict(list)
+    for column in tested:
+        places[_coverage(column, is_counted=len(columns) == 1)].append(column.name)
+    return [
+        f"Intervals and tests{'' if len(places) == 1 else ' on ' + ', '.join(names)} cover {coverage}."
+        for coverage, names in places.items()
+    ]
+
+
+def _coverage(column: Column, is_counted: bool) -> str:
+    if column.resampling is None:
+        return "the seeds alone, not the draw of the test set, because the predictions of some runs are not on disk"
+    groups = column.resampling.groups
+    units = "single graphs" if groups.unit == "graph" else f"whole {groups.unit}s"
+    if is_counted:
+        graphs = f"its {plural(len(groups.of_graphs), 'graph')}"
+        units = f"{graphs} one by one" if groups.unit == "graph" else f"the {groups.count:,} {groups.unit}s of {graphs}"
+    text = f"the seeds and the draw of the test set, by resampling {units}"
+    if groups.shortfall:
+        return f"{text}. They may be too sure: the split keeps related graphs together, but {groups.shortfall}"
+    return text
 
 
 def warnings(results: Results) -> list[str]:

@@ -65,14 +65,16 @@ def new_figure(title: str, height: float) -> Figure:
     return figure
 
 
-def render(figure: Figure, name: str, description: str, datasets: Sequence[Dataset]) -> Chart:
+def render(
+    figure: Figure, name: str, description: str, datasets: Sequence[Dataset], notes: Sequence[str] = ()
+) -> Chart:
     if caveats := caveats_of(datasets):
         figure.supxlabel("\n".join(f"{CAVEAT_MARK} {caveat.short}" for caveat in caveats), fontsize=7.5, color=GREY)
     svg, pdf = io.BytesIO(), io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     figure.set_layout_engine(None)  # the layout is the dearest part, and is done
     figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return Chart(name, description, svg.getvalue(), pdf.getvalue(), caveat_notes(datasets))
+    return Chart(name, description, svg.getvalue(), pdf.getvalue(), [*notes, *caveat_notes(datasets)])
 
 
 def shorten(label: str, longest: int = LONGEST_LABEL) -> str:
@@ -81,7 +83,7 @@ def shorten(label: str, longest: int = LONGEST_LABEL) -> str:
 
 
 def keep_within_range(axes: Axes, axis: str, unit: Unit) -> None:
-    """The interval of few seeds can reach far beyond 0 or 100%, and would squeeze the scores into a sliver."""
+    """The margin around a wide interval would reach beyond 0 or 100%."""
     if unit.factor == 100:
         low, high = getattr(axes, f"get_{axis}lim")()
         axes.set(**{f"{axis}lim": (max(low, -2), min(high, 102))})
@@ -104,9 +106,9 @@ def draw_series(
         means = [unit.factor * test.mean if test else float("nan") for _, test in tests]  # a gap breaks the line
         look: dict[str, Any] = {"marker": MARKERS[number % len(MARKERS)], "ms": 4.5, "ls": "-" if joined else ""}
         handles += axes.plot([x for x, _ in tests], means, color=colour, lw=1.3, **look)
-        for x, test in tests:
-            if test and test.interval:
-                axes.plot([x, x], [unit.factor * end for end in test.interval], color=colour, lw=1, alpha=0.6)
+        for x, cell in points:
+            if interval := cell.interval:
+                axes.plot([x + shift] * 2, [unit.factor * end for end in interval], color=colour, lw=1, alpha=0.6)
     axes.set_ylabel(f"Test {unit.title}")
     axes.grid(axis="y")
     keep_within_range(axes, "y", unit)

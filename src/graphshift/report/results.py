@@ -1,22 +1,31 @@
 """A study's runs as cells and columns, with their statistics."""
 
+import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
+from typing import Any
 
+from graphshift.report.names import display_names
 from graphshift.report.outcomes import Outcome
-from graphshift.report.units import Unit
+from graphshift.report.resampling import Resampling, resample
+from graphshift.report.units import FRACTIONS, Unit
 from graphshift.scoring import statistics
 from graphshift.scoring.metrics import METRICS
-from graphshift.scoring.statistics import Difference, Estimate
+from graphshift.scoring.statistics import TIE_DIGITS, Difference, Draw, Draws, Estimate, Interval
 from graphshift.study.plan import Cell, Dataset, Study
+
+# How far a validation score may trail the reference's. An error has no points, so its limit is a share.
+MOST_POINTS_BELOW, MOST_ERROR_ABOVE = 0.10, 0.25
 
 
 @dataclass(frozen=True)
 class CellResult:
     cell: Cell
+    name: str  # for people
     outcomes: list[Outcome]  # one for each planned seed
+    draw: Draw | None  # of the mean test score; unknown without predictions
 
     @property
     def method(self) -> str:
@@ -32,18 +41,35 @@ class CellResult:
     def estimate(self, metric: str = "test") -> Estimate | None:
         return statistics.estimate(self.values(metric))
 
+    @property
+    def seed_interval(self) -> Interval | None:
+        highest = 1.0 if self.cell.dataset.metric in FRACTIONS else math.inf
+        return statistics.within(test.interval, 0.0, highest) if (test := self.estimate()) else None
+
+    @property
+    def interval(self) -> Interval | None:
+        """Of the mean test score, over all that can be covered."""
+        if self.draw and (test := self.estimate()):
+            return statistics.full_interval(test, self.draw, self.cell.dataset.metric in FRACTIONS)
+        return self.seed_interval
+
 
 @dataclass(frozen=True)
 class Column:
-    """Every method on one data set."""
+    """Every method on one data set. Its tests cover the draw of the test graphs too, unless they are named `seed_`."""
 
     dataset: Dataset
     cells: dict[str, CellResult]
     reference: str
+    resampling: Resampling | None  # without it, all covers the seeds alone
 
     @property
     def name(self) -> str:
         return self.dataset.name
+
+    @property
+    def reference_name(self) -> str:
+        return self.cells[self.reference].name if self.reference in self.cells else self.reference
 
     @property
     def unit(self) -> Unit:
@@ -53,36 +79,84 @@ class Column:
     def higher_is_better(self) -> bool:
         return METRICS[self.dataset.metric].higher_is_better
 
+    @property
+    def draws(self) -> Draws | None:
+        return self.resampling.scores.draw if self.resampling else None
+
     @cached_property
     def tests(self) -> dict[str, Estimate]:
         return {method: test for method, cell in self.cells.items() if (test := cell.estimate())}
 
     @cached_property
     def contenders(self) -> dict[str, Estimate]:
-        """An oracle row is given labels that the others lack, so it takes no part in the contest for best."""
-        return {method: test for method, test in self.tests.items() if not self.cells[method].cell.uses_oracle}
+        """An oracle is given labels that the others lack, so it takes no part in the contest for best."""
+        return {method: test for method, test in self.tests.items() if not self.cells[method].cell.is_oracle}
 
     @cached_property
     def differences(self) -> dict[str, Difference]:
-        return statistics.against_reference(self.tests, self.reference)
+        return self._against_reference(self.draws)
+
+    @cached_property
+    def seed_differences(self) -> dict[str, Difference]:
+        return self._against_reference(None)
 
     @cached_property
     def leaders(self) -> list[str]:
+        return statistics.leaders(self.contenders, self.higher_is_better, self.draws)
+
+    @cached_property
+    def seed_leaders(self) -> list[str]:
         return statistics.leaders(self.contenders, self.higher_is_better)
+
+    @cached_property
+    def best(self) -> list[str]:
+        """The bold ones: the best mean and any that equal it, unless there are too few seeds to test it."""
+        return [method for method in self.leaders if self.ranks[method] == self.ranks[self.leaders[0]]]
 
     @cached_property
     def ranks(self) -> dict[str, float]:
         return statistics.ranks({method: test.mean for method, test in self.contenders.items()}, self.higher_is_better)
 
+    @cached_property
+    def network(self) -> dict[str, Any]:
+        """The reference's, or if that is no network the one that most methods have."""
+        if self.reference in self.cells and (model := self.cells[self.reference].cell.network):
+            return model
+        models = [each.cell.network for each in self.cells.values() if each.cell.network]
+        return max(models, key=models.count, default={})
+
+    def network_changes(self, method: str) -> dict[str, Any]:
+        return {key: value for key, value in self.cells[method].cell.network.items() if value != self.network[key]}
+
+    def has_low_validation(self, method: str) -> bool:
+        if method not in self.tests or self.reference not in self.tests:
+            return False
+        own, usual = (fmean(self.cells[each].values("val")) for each in (method, self.reference))
+        if self.higher_is_better:
+            return round(usual - own, TIE_DIGITS) > MOST_POINTS_BELOW
+        return own > (1 + MOST_ERROR_ABOVE) * usual
+
     def verdict(self, method: str) -> str:
         """`better` or `worse` than the reference, or nothing where the test does not tell."""
-        difference = self.differences.get(method)
-        if difference is None or not difference.is_significant:
-            return ""
-        return "better" if (difference.value > 0) == self.higher_is_better else "worse"
+        return self._judge(self.differences.get(method))
+
+    def seed_verdict(self, method: str) -> str:
+        return self._judge(self.seed_differences.get(method))
 
     def has(self, metric: str) -> bool:
         return any(cell.values(metric) for cell in self.cells.values())
+
+    def _against_reference(self, draws: Draws | None) -> dict[str, Difference]:
+        widest = 1.0 if self.dataset.metric in FRACTIONS else math.inf
+        return {
+            method: replace(found, interval=statistics.within(found.interval, -widest, widest))
+            for method, found in statistics.against_reference(self.tests, self.reference, draws).items()
+        }
+
+    def _judge(self, difference: Difference | None) -> str:
+        if difference is None or not difference.is_significant:
+            return ""
+        return "better" if (difference.value > 0) == self.higher_is_better else "worse"
 
 
 class Results:
@@ -90,15 +164,22 @@ class Results:
         self.study, self.outcomes = study, outcomes
         # Narrowing a study can leave its reference out.
         self.reference = study.report.reference if study.report.reference in study.methods else study.methods[0]
+        self.names = display_names(study)
+        self.columns = [self._column(dataset) for dataset in study.datasets]
+        self.cells = [cell for column in self.columns for cell in column.cells.values()]
+        self.oracles = {cell.method for cell in study.cells if cell.is_oracle}
+
+    def _column(self, dataset: Dataset) -> Column:
+        outcomes = [outcome for outcome in self.outcomes if outcome.cell.dataset.name == dataset.name]
+        resampling = resample(dataset, [outcome for outcome in outcomes if outcome.status == "finished"])
+        draws = {method: resampling.scores.draw(method) for method in resampling.scores.means} if resampling else {}
         runs = defaultdict(list)
         for outcome in outcomes:
-            runs[outcome.cell.dataset.name, outcome.cell.method].append(outcome)
-        self.cells = [CellResult(cell, runs[cell.dataset.name, cell.method]) for cell in study.cells]
-        self.columns = [
-            Column(dataset, {c.method: c for c in self.cells if c.cell.dataset.name == dataset.name}, self.reference)
-            for dataset in study.datasets
-        ]
-        self.oracles = {cell.method for cell in study.cells if cell.uses_oracle}
+            runs[outcome.cell.method].append(outcome)
+        cells = {
+            method: CellResult(own[0].cell, self.names[method], own, draws.get(method)) for method, own in runs.items()
+        }
+        return Column(dataset, cells, self.reference, resampling)
 
     def count(self, *statuses: str) -> int:
         return sum(outcome.status in statuses for outcome in self.outcomes)

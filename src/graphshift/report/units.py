@@ -1,6 +1,9 @@
 """How a quantity is written."""
 
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from graphshift.scoring.metrics import METRICS
 from graphshift.scoring.statistics import Estimate, Interval
@@ -39,3 +42,14 @@ class Unit:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def setting(value: Any) -> str:
+    """As params.yaml could give it."""
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def listed_settings(settings: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={setting(value)}" for key, value in settings.items())

@@ -8,4 +8,5 @@ from graphshift.settings.base import Settings
 class ReportSettings(Settings):
     reference: str | None = None  # the method that the others are tested against; by default the study's first
     analyses: list[Literal["bias", "grid", "ablation", "generated", "shift"]] = []
+    names: dict[str, str] = {}  # what tables and figures call a method, by its name in params.yaml
     quoted: bool = False  # also show the CVG paper's Table 1, in a table of its own

@@ -16,7 +16,8 @@ def report_marker(study: Study) -> Path:
     cells = [[candidate.folder.as_posix() for candidate in cell.trials or [cell]] for cell in study.cells]
     delivered = study.delivery and study.delivery.folder.name
     cells += [[record.as_posix()] for record in study.shift_records]
-    wording = study.description, study.report.model_dump(mode="json"), files_digest(PACKAGE / "report")
+    code = [files_digest(PACKAGE / package) for package in ("report", "scoring")]
+    wording = study.description, study.report.model_dump(mode="json"), code
     key = digest(cells, study.evaluation, study.seeds, study.trial_seed, wording, delivered)
     return study.folder / f"{MARKER_PREFIX}{key}"
 

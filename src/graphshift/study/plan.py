@@ -67,6 +67,11 @@ class Cell(BaseModel):
         """The network that really runs, for a report to name."""
         return self.model | self.fixed_network
 
+    @property
+    def is_oracle(self) -> bool:
+        """An ensemble knows all that its members were told."""
+        return any(each.uses_oracle for each in (self, *self.members))
+
     def run(self, seed: int) -> "Run":
         return Run(self, seed)
 

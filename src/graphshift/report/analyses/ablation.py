@@ -3,7 +3,7 @@
 from graphshift.report import plotting
 from graphshift.report.analyses.grouping import grouped, nothing_to_draw
 from graphshift.report.document import Chart, Section
-from graphshift.report.notes import dataset_label
+from graphshift.report.notes import coverage_notes, dataset_label
 from graphshift.report.results import CellResult, Column, Results
 from graphshift.study.plan import Cell
 
@@ -33,9 +33,9 @@ def ablation_section(results: Results) -> Section:
 def _chart(columns: list[Column]) -> Chart:
     series: dict[str, list[tuple[float, CellResult]]] = {}
     for place, column in enumerate(columns):
-        for method, cell in column.cells.items():
+        for cell in column.cells.values():
             if has_parts(cell.cell):
-                series.setdefault(f"{method}: {removed_parts(cell.cell)}", []).append((place, cell))
+                series.setdefault(f"{cell.name}: {removed_parts(cell.cell)}", []).append((place, cell))
     figure = plotting.new_figure("CVG without its parts", 3.3 + 0.1 * len(series))
     axes = figure.subplots()
     plotting.draw_series(axes, series, columns[0].unit, spacing=1, joined=False)
@@ -46,4 +46,6 @@ def _chart(columns: list[Column]) -> Chart:
     axes.set_xticks(range(len(names)), names, rotation=rotation, ha=alignment)
     axes.set_xlim(-0.5, len(names) - 0.5)
     datasets = [column.dataset for column in columns]
-    return plotting.render(figure, f"ablation-{datasets[0].metric}", "Means and 95% intervals.", datasets)
+    return plotting.render(
+        figure, f"ablation-{datasets[0].metric}", "Means and 95% intervals.", datasets, coverage_notes(columns)
+    )

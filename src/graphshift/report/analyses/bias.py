@@ -5,8 +5,9 @@ from itertools import pairwise
 
 from graphshift.report import plotting
 from graphshift.report.analyses.grouping import grouped, nothing_to_draw
-from graphshift.report.document import Chart, Section
-from graphshift.report.notes import method_label
+from graphshift.report.document import ORACLE_MARK, Chart, Section
+from graphshift.report.marks import oracle_notes
+from graphshift.report.notes import coverage_notes
 from graphshift.report.results import CellResult, Column, Results
 
 TEXT = (
@@ -33,7 +34,8 @@ def _chart(family: list[Column], name: str) -> Chart:
     series: dict[str, list[tuple[float, CellResult]]] = {}
     for bias, column in zip(biases, columns, strict=True):
         for cell in column.cells.values():
-            series.setdefault(method_label(cell.cell), []).append((bias, cell))
+            label = f"{cell.name} {ORACLE_MARK}" if cell.cell.is_oracle else cell.name
+            series.setdefault(label, []).append((bias, cell))
     ticks = sorted(set(biases))
     spacing = min((right - left for left, right in pairwise(ticks)), default=0.2)
     figure = plotting.new_figure(name, 3.2 + 0.05 * len(series))
@@ -42,4 +44,5 @@ def _chart(family: list[Column], name: str) -> Chart:
     axes.set_xticks(ticks, ["1/3" if math.isclose(bias, 1 / 3) else f"{bias:.3g}" for bias in ticks])
     axes.set(xlabel="Bias", xlim=(ticks[0] - spacing / 3, ticks[-1] + spacing / 3))
     description = f"Means and 95% intervals on {', '.join(column.name for column in columns)}."
-    return plotting.render(figure, f"bias-{name}", description, [column.dataset for column in columns])
+    notes = coverage_notes(columns) + oracle_notes(columns)
+    return plotting.render(figure, f"bias-{name}", description, [column.dataset for column in columns], notes)

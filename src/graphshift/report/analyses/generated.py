@@ -33,7 +33,7 @@ def generated_section(results: Results) -> Section:
         for cell in cells:
             if cell.values("generated_edges"):
                 seed, graphs = read_explained(cell, "generated")
-                title = f"{cell.method} on {dataset_label(column.dataset)}, seed {seed}"
+                title = f"{cell.name} on {dataset_label(column.dataset)}, seed {seed}"
                 charts.append(_chart(column, cell, title, graphs))
                 degrees.append(_degree_table(column, title, graphs))
     text = TEXT if charts else nothing_to_draw("of a method that generates graphs")
@@ -45,7 +45,7 @@ def _edge_table(column: Column, cells: list[CellResult]) -> Table:
     for cell in sorted(cells, key=lambda cell: cell.cell.settings["nodes"]):
         nodes, test = cell.cell.settings["nodes"], column.unit.counted(cell.estimate(), len(cell.outcomes))
         edges = Unit("edges").spread(cell.estimate("generated_edges"))
-        rows.append([cell.method, removed_parts(cell.cell), str(nodes), edges, str(math.comb(nodes, 2)), test])
+        rows.append([cell.name, removed_parts(cell.cell), str(nodes), edges, str(math.comb(nodes, 2)), test])
     header = ["Method", "Parts", "Nodes", "Edges", "Possible edges", f"Test {column.unit.title}"]
     title = f"Edges of a generated graph on {dataset_label(column.dataset)}"
     return Table(title, header, rows, caveat_notes([column.dataset]), text_columns=2)

@@ -60,5 +60,5 @@ def _chart(column: Column, cells: list[CellResult], name: str) -> Chart:
     axes.set_xticks(range(len(weights)), [f"{weight:g}" for weight in weights])
     axes.set_yticks(range(len(sizes)), [f"{size:g}" for size in sizes])
     axes.set(xlabel="Weight of the regularisation, beta_r", ylabel="Nodes, N", frame_on=False)
-    description = f"Mean ± sd of {cells[0].method} and the variants like it. Darker is better, however small the gap."
+    description = f"Mean ± sd of {cells[0].name} and the variants like it. Darker is better, however small the gap."
     return plotting.render(figure, f"grid-{name}", description, [column.dataset])

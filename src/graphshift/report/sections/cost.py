@@ -4,7 +4,6 @@ from statistics import fmean
 
 from graphshift.progress import duration
 from graphshift.report.document import Entry, Section, Table
-from graphshift.report.notes import method_label
 from graphshift.report.results import CellResult, Column, Results
 from graphshift.report.units import NOTHING
 
@@ -30,7 +29,7 @@ def _row(cell: CellResult) -> list[str | Entry]:
     seconds, epochs = fmean(cell.values("train_seconds")), fmean(cell.values("epochs"))
     parameters, memory = cell.values("parameters"), cell.values("peak_memory_mb")
     return [
-        method_label(cell.cell),
+        cell.name,
         ", ".join(sorted({str(run.provenance.get("device", "unknown")) for run in cell.finished})),
         f"{max(parameters):,.0f}" if parameters else NOTHING,
         f"{epochs:.0f}",

@@ -8,7 +8,8 @@ from matplotlib.ticker import MaxNLocator
 from graphshift.report import plotting
 from graphshift.report.document import Chart, Section
 from graphshift.report.histories import Curve, Curves
-from graphshift.report.notes import dataset_label, method_label
+from graphshift.report.marks import marked_name
+from graphshift.report.notes import dataset_label
 from graphshift.report.results import Column, Results
 
 LINES_PER_PANEL = 5
@@ -18,7 +19,8 @@ def curves_section(results: Results, curves: Curves) -> Section | None:
     charts = [_chart(column, curves[column.name]) for column in results.columns if curves[column.name]]
     text = (
         "A line is the mean validation score of the finished seeds that reached that epoch, and its band their range. "
-        "A curve that is still improving at its end suggests that the budget, not the method, set the score."
+        "A curve that is still improving at its end suggests that the budget, not the method, set the score. "
+        "A sign after a name means what it does under Scores."
     )
     return Section("Learning curves", [text], charts) if charts else None
 
@@ -34,7 +36,7 @@ def _chart(column: Column, curves: dict[str, Curve]) -> Chart:
             curve = curves[methods[place]]
             marker = "o" if len(curve.epochs) < 6 else ""
             handles += axes.plot(curve.epochs, unit.factor * curve.mean, color=colour, lw=1.3, marker=marker, ms=3)
-            labels.append(method_label(column.cells[methods[place]].cell))
+            labels.append(marked_name(column, methods[place]))
             axes.fill_between(curve.epochs, unit.factor * curve.low, unit.factor * curve.high, fc=colour, alpha=0.13)
         axes.set_ylabel(f"Val. {unit.title}")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))

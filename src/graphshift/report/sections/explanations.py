@@ -6,7 +6,7 @@ from matplotlib.collections import LineCollection
 from graphshift.report import plotting
 from graphshift.report.document import Chart, Entry, Section, Table
 from graphshift.report.drawings import graph_grid, placed, read_explained
-from graphshift.report.notes import dataset_label, method_label
+from graphshift.report.notes import dataset_label
 from graphshift.report.results import CellResult, Column, Results
 from graphshift.report.units import Unit
 
@@ -21,12 +21,12 @@ def explanations_section(results: Results) -> Section | None:
     if not (columns := [column for column in results.columns if column.has("motif_auc")]):
         return None
     unit = Unit.of("roc_auc")
-    scored = {cell.method: cell.cell for cell in results.cells if cell.values("motif_auc")}
+    scored = {cell.method: cell.name for cell in results.cells if cell.values("motif_auc")}
     rows: list[list[str | Entry]] = [
-        [method_label(cell), *(_entry(column.cells.get(method), unit) for column in columns)]
-        for method, cell in scored.items()
+        [name, *(_entry(column.cells.get(method), unit) for column in columns)] for method, name in scored.items()
     ]
-    table = Table(f"Motif {unit.title}", ["Method", *(dataset_label(column.dataset) for column in columns)], rows)
+    header = ["Method", *(dataset_label(column.dataset) for column in columns)]
+    table = Table(f"Motif {unit.title}", header, rows)
     return Section("Explanations", [TEXT], [_chart(column) for column in columns], [table])
 
 
@@ -42,7 +42,7 @@ def _entry(cell: CellResult | None, unit: Unit) -> str:
 def _chart(column: Column) -> Chart:
     cells = [cell for cell in column.cells.values() if cell.values("motif_auc")]
     examples = [read_explained(cell, "example")[1] for cell in cells]
-    rows = ["true motif", *(method_label(cell.cell) for cell in cells)]
+    rows = ["true motif", *(cell.name for cell in cells)]
     figure, axes = graph_grid(dataset_label(column.dataset), rows, list(examples[0]), row_height=1.0)
     for place, (name, graph) in enumerate(examples[0].items()):  # a column has one test set, so all saw these graphs
         edges, motif = graph["edge_index"].T, graph["motif"].astype(bool)

@@ -29,7 +29,9 @@ def quoted_section(results: Results) -> Section | None:
     if not (columns and methods):
         return Section("Quoted scores", ["The CVG paper's Table 1 has none of this study's cells."])
     datasets = [dataset for dataset, _ in columns]
-    rows: list[list[str | Entry]] = [[method, *(line[method] for _, line in columns)] for method in methods]
+    rows: list[list[str | Entry]] = [
+        [results.names[method], *(line[method] for _, line in columns)] for method in methods
+    ]
     table = Table("Quoted from the CVG paper", ["Method", *map(dataset_label, datasets)], rows, caveat_notes(datasets))
     return Section("Quoted scores", [SOURCE], tables=[table])
 

@@ -2,7 +2,7 @@
 
 from graphshift.progress import duration
 from graphshift.report.document import Entry, Section, Table
-from graphshift.report.notes import caveat_notes, dataset_label, method_label
+from graphshift.report.notes import caveat_notes, dataset_label
 from graphshift.report.results import Results
 from graphshift.report.units import NOTHING, Unit, plural
 from graphshift.study.plan import Cell
@@ -19,10 +19,11 @@ def tuning_section(results: Results) -> Section | None:
         "seeds and shown the test set. As the best of several, the winner's validation score is optimistic. The "
         "intervals on this page do not cover the luck of the search."
     )
-    return Section("Tuning", [text], tables=[_table(cell, study.trial_seed) for cell in tuned], folds=True)
+    tables = [_table(cell, results.names[cell.method], study.trial_seed) for cell in tuned]
+    return Section("Tuning", [text], tables=tables, folds=True)
 
 
-def _table(cell: Cell, seed: int) -> Table:
+def _table(cell: Cell, name: str, seed: int) -> Table:
     unit = Unit.of(cell.dataset.metric)
     searched = sorted({key for trial in cell.trials for key in trial.drawn})
     winner = [trial.folder for trial in cell.trials].index(cell.folder) + 1 if cell.is_chosen else None
@@ -37,9 +38,7 @@ def _table(cell: Cell, seed: int) -> Table:
             NOTHING if seconds is None else duration(seconds),
         ]
         rows.append([Entry(text, bold=number == winner) for text in texts])
-    title = f"{method_label(cell)} on {dataset_label(cell.dataset)}: " + (
-        f"trial {winner}" if winner else "no winner yet"
-    )
+    title = f"{name} on {dataset_label(cell.dataset)}: " + (f"trial {winner}" if winner else "no winner yet")
     return Table(title, ["Trial", f"Val. {unit.title}", *searched, "Time"], rows, caveat_notes([cell.dataset]))
 
 

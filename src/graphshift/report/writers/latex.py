@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 from string import Template
 
-from graphshift.report.document import VERDICT_MARKS, Entry, Table
+from graphshift.report.document import Entry, Table
 
 TEMPLATE = Path(__file__).parents[1] / "templates" / "table.tex"
 
@@ -21,6 +21,7 @@ SYMBOLS = {
     "±": r"$\pm$",
     "†": r"$\dagger$",
     "‡": r"$\ddagger$",
+    "§": r"$\S$",
     "▲": r"$\blacktriangle$",
     "▼": r"$\blacktriangledown$",
     "\N{EN DASH}": r"\textendash{}",
@@ -31,8 +32,7 @@ ACCENTS = dict(
 
 
 def latex_text(heading: str, warnings: list[str], table: Table, troubles: list[str]) -> str:
-    is_marked = [any(row[place].verdict for row in table.entries) for place in range(len(table.header))]
-    rows = [" & ".join(map(_entry, row, is_marked)) + r" \\" for row in table.entries]
+    rows = [" & ".join(map(_entry, row, table.most_signs)) + r" \\" for row in table.entries]
     above = [rf"\textbf{{{escape(line)}}}" for line in (heading, *warnings)] + [escape(table.title)]
     return Template(TEMPLATE.read_text(encoding="utf-8")).substitute(
         above="\\par\n".join(above),
@@ -59,10 +59,10 @@ def _character(character: str) -> str:
     return f"{{[U+{ord(character):04X}]}}"  # these fonts have no such letter; two names still stay two
 
 
-def _entry(entry: Entry, column_is_marked: bool) -> str:
+def _entry(entry: Entry, most_signs: int) -> str:
     text = escape(entry.text)
     if entry.text[:1] in "+-[":  # a difference or an interval, whose hyphens are minus signs
         text = re.sub(r"(?<![\w-])-(?=\d)", "$-$", text)
     text = rf"\textbf{{{text}}}" if entry.bold else text
-    mark = escape(VERDICT_MARKS[entry.verdict]) if entry.verdict else ""
-    return rf"{text}\makebox[1.1em][r]{{{mark}}}" if column_is_marked else text
+    room = 0.5 + 0.6 * most_signs
+    return rf"{text}\makebox[{room:.1f}em][l]{{\,{escape(entry.signs)}}}" if most_signs else text

@@ -4,7 +4,7 @@ import re
 
 from rich.cells import cell_len
 
-from graphshift.report.document import VERDICT_MARKS, Entry, Table
+from graphshift.report.document import Entry, Table
 
 # Only what would take effect, since every backslash shows on the terminal.
 MARKUP = re.compile(r"[\\`*|~$>]|<(?=[^\s\d])|&(?=[\w#]+;)|(?<=\])[(\[]|(?<![^\W_])_|_(?![^\W_])|^#|^[+-](?= )")
@@ -35,7 +35,7 @@ def _table(table: Table) -> str:
 def _column(name: str, entries: list[Entry], is_text: bool) -> list[str]:
     """The header, the rule and the entries, of one width. Marks hang to the right, so that digits stay in line."""
     bodies = [("**" if entry.bold else "") + escape(entry.text) for entry in entries]
-    tails = [("**" if e.bold else "") + (f" {VERDICT_MARKS[e.verdict]}" if e.verdict else "") for e in entries]
+    tails = [("**" if e.bold else "") + (f" {e.signs}" if e.signs else "") for e in entries]
     texts = [escape(name), *(body + tail.ljust(max(map(len, tails))) for body, tail in zip(bodies, tails, strict=True))]
     width = max(3, *map(cell_len, texts))
     gaps = [" " * (width - cell_len(text)) for text in texts]
