@@ -2,6 +2,7 @@
 
 
 include: "workflow/rules/study.smk"
+include: "workflow/rules/cluster.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/runs.smk"
 include: "workflow/rules/deliver.smk"

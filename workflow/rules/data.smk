@@ -3,6 +3,8 @@
 Inputs are `ancient`, because a path already says what its content is: a file's age, which a checkout resets, does not.
 """
 
+from graphshift.cluster.resources import BUILD_MEMORY_MB, memory_mb
+
 CELLS = {str(cell.folder): cell for cell in study.all_cells}
 DATASETS = {str(dataset.folder): dataset for dataset in study.datasets}
 DERIVED = {str(derived.folder): (dataset, derived) for dataset, derived in study.derived}
@@ -21,7 +23,9 @@ def data_records(wildcards):
 
 def upstream_files(wildcards):
     dataset = planned(DATASETS, f"data/{wildcards.store}")
-    return [ancient(f"downloads/.{dataset.source}-checked")] if dataset.is_downloaded else []
+    files = [f"downloads/.{dataset.source}-checked"] if dataset.is_downloaded else []
+    files += [f"downloads/.encoders/{wildcards.store}"] if "encoder" in dataset.settings else []
+    return [ancient(file) for file in files]
 
 
 def split_if_read(wildcards):
@@ -42,6 +46,16 @@ rule download:
         "{GRAPHSHIFT:q} stage download {wildcards.source:q}"
 
 
+rule download_encoder:
+    localrule: True
+    output:
+        temp(touch("downloads/.encoders/{store}")),  # the model lies in a cache that may be emptied before a next build
+    params:
+        encoder=lambda wildcards: planned(DATASETS, f"data/{wildcards.store}").settings["encoder"],
+    shell:
+        "{GRAPHSHIFT:q} stage download-encoder -- {params.encoder:q}"
+
+
 rule prepare:
     input:
         upstream_files,
@@ -50,9 +64,9 @@ rule prepare:
     log:
         "logs/data/{store}/prepare.log",
     resources:
-        mem_mb=4000,
+        mem_mb=lambda wildcards, attempt: BUILD_MEMORY_MB * attempt,
     shell:
-        "{GRAPHSHIFT:q} stage prepare data/{wildcards.store:q} {STUDY:q} 2>&1 | tee {log:q}"
+        "HF_HUB_OFFLINE=1 {GRAPHSHIFT:q} stage prepare data/{wildcards.store:q} {STUDY:q} 2>&1 | tee {log:q}"
 
 
 rule split:
@@ -74,6 +88,6 @@ rule derive:
     log:
         "logs/data/{store}/{key}.log",
     resources:
-        mem_mb=4000,
+        mem_mb=lambda wildcards, attempt: memory_mb(BUILD_MEMORY_MB, [Path("data", wildcards.store)], attempt),
     shell:
         "{GRAPHSHIFT:q} stage derive data/{wildcards.store:q}/features/{wildcards.key:q} {STUDY:q} 2>&1 | tee {log:q}"

@@ -4,6 +4,7 @@ import logging
 import re
 import subprocess
 
+from graphshift.cluster.failures import explain_failures
 from graphshift.progress import clear_line
 from graphshift.study.attempts import record_kills, require_no_local_job
 from graphshift.study.manifest import folder_for_unfinished
@@ -38,7 +39,7 @@ def is_worth_showing(record):
     message = str(record.msg)
     if message.startswith("Nothing to be done") and has_results() and not workflow.output_settings.dryrun:
         show_results()
-    is_chatter = re.match(r"Select jobs to execute|Execute \d+ jobs|Finished jobid", message)
+    is_chatter = re.match(r"Select jobs to execute|Execute \d+ jobs|Finished jobid|--keep-incomplete|Cleaning up", message)
     if is_chatter or getattr(record, "event", None) == "progress" and not is_only_nonparametrics():
         return False
     clear_line(sys.stderr)
@@ -47,6 +48,7 @@ def is_worth_showing(record):
 
 if workflow.is_main_process:
     logging.getLogger("snakemake.logging").addFilter(is_worth_showing)
+    logging.getLogger("snakemake.logging").addFilter(explain_failures)
     for warning in dvc_warnings():
         print(f"warning: {warning}", file=sys.stderr)
 
@@ -54,6 +56,7 @@ if workflow.is_main_process:
 onstart:
     try:
         require_no_local_job(study)
+        require_cluster_ready()
     except UserError as error:
         refuse(error)
     if not is_only_nonparametrics():

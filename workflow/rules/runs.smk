@@ -2,20 +2,32 @@
 
 import re
 
-import snakemake_executor_plugin_slurm as slurm_executor
-
+from graphshift.cluster.resources import RUN_MEMORY_MB, data_folders, memory_mb, place_like_train
 from graphshift.study.evaluations import evaluation_files
 from graphshift.study.markers import MARKER_PREFIX
 from graphshift.study.tuning import choice_folder, with_winners
 
-# Otherwise a Slurm job is not told of `group-components`, and starts the runs that share its GPU one after another.
-slurm_executor.common_settings.pass_group_args = True
-
 EVALUATED = ["runs/{cell}/{seed}/evaluate.json", f"runs/{{cell}}/{{seed}}/{MARKER_PREFIX}{study.evaluation}"]
 
 
+def cell_of(wildcards):
+    return planned(CELLS, f"runs/{wildcards.cell}")
+
+
 def run_data(wildcards):
-    return [ancient(record) for record in data_of(planned(CELLS, f"runs/{wildcards.cell}"))]
+    return [ancient(record) for record in data_of(cell_of(wildcards))]
+
+
+def run_needs_gpu(wildcards):
+    return cell_of(wildcards).is_network
+
+
+def run_group(wildcards):
+    return "run" if run_needs_gpu(wildcards) else "cpu_run"
+
+
+def run_memory(wildcards, attempt):
+    return memory_mb(RUN_MEMORY_MB, data_folders([cell_of(wildcards)]), attempt)
 
 
 def run_records(wildcards):
@@ -40,11 +52,14 @@ rule train:
     log:
         "logs/runs/{cell}/{seed}/train.log",
     group:
-        "run"
+        run_group
     resources:
-        mem_mb=3000,
+        mem_mb=run_memory,
+        gpu_seats=lambda wildcards: seats_for(run_needs_gpu(wildcards)),
+    conda:
+        CONDA_ENVIRONMENT
     shell:
-        "{GRAPHSHIFT:q} stage train runs/{wildcards.cell:q}/{wildcards.seed} {STUDY:q} --threads {threads} 2>> {log:q}"
+        "{GRAPHSHIFT_WITH_TORCH:q} stage train runs/{wildcards.cell:q}/{wildcards.seed} {STUDY:q} --threads {threads} 2>> {log:q}"
 
 
 rule evaluate:
@@ -56,12 +71,19 @@ rule evaluate:
     log:
         "logs/runs/{cell}/{seed}/evaluate.log",
     group:
-        "run"
+        run_group
     priority: 1  # so that a study cut short has results
     resources:
-        mem_mb=3000,
+        mem_mb=run_memory,
+        gpu_seats=lambda wildcards: seats_for(run_needs_gpu(wildcards)),
+    conda:
+        CONDA_ENVIRONMENT
     shell:
-        "{GRAPHSHIFT:q} stage evaluate runs/{wildcards.cell:q}/{wildcards.seed} {STUDY:q} --threads {threads} 2> {log:q}"
+        "{GRAPHSHIFT_WITH_TORCH:q} stage evaluate runs/{wildcards.cell:q}/{wildcards.seed} {STUDY:q} --threads {threads} 2> {log:q}"
+
+
+place_like_train(workflow, "train", run_needs_gpu)
+place_like_train(workflow, "evaluate", run_needs_gpu)
 
 
 if ensembles := [cell for cell in study.cells if cell.members]:

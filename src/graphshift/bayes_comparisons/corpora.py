@@ -16,7 +16,9 @@ from graphshift.datasets.building.treebank import FILES, Tree, read_trees
 
 ALICE_FILE = "alice/11-0.txt"
 ALICE = Upstream(
-    "https://www.gutenberg.org/files/11/11-0.txt",
+    # Project Gutenberg revises its files in place, so this is a fixed commit of GITenberg's copy.
+    "https://raw.githubusercontent.com/GITenberg/Alice-s-Adventures-in-Wonderland_11"
+    "/1d493f4f5487e3cd29b9bbd9d2b4d1bccccee9f8/11-0.txt",
     {ALICE_FILE: "49a0b2726606e1290ac03a63978fa1dd1bd38a8d805704d98265f393533ea094"},
 )
 RARE = "<rare>"

@@ -31,6 +31,13 @@ def download(source: str) -> None:
 
 
 @app.command()
+def download_encoder(name: str) -> None:
+    from graphshift.datasets.building.text_models import Encoder
+
+    Encoder(name)  # loading it leaves it in Hugging Face's cache
+
+
+@app.command()
 def prepare(folder: Path, study: StudyName = None) -> None:
     from graphshift.stages import data
     from graphshift.study.loading import load_plan
@@ -56,10 +63,13 @@ def derive(folder: Path, study: StudyName = None) -> None:
 
 @app.command()
 def train(folder: Path, study: StudyName = None, threads: int = 1) -> None:
+    from graphshift.cluster.gpus import seated
     from graphshift.scoring.metrics import METRICS
     from graphshift.stages.train import train
 
-    record = train(run := plan_with_plugins(study).run_at(folder), threads)
+    run = plan_with_plugins(study).run_at(folder)
+    with seated(run.cell.is_network):
+        record = train(run, threads)
     clear_line(sys.stdout)
     if record.status == "diverged":
         print(f"{record.name} diverged: {record.details['divergence']}")
@@ -71,9 +81,12 @@ def train(folder: Path, study: StudyName = None, threads: int = 1) -> None:
 
 @app.command()
 def evaluate(folder: Path, study: StudyName = None, threads: int = 1) -> None:
+    from graphshift.cluster.gpus import seated
     from graphshift.stages.evaluate import evaluate
 
-    evaluate(plan_with_plugins(study).run_at(folder), threads)
+    run = plan_with_plugins(study).run_at(folder)
+    with seated(run.cell.is_network):
+        evaluate(run, threads)
 
 
 @app.command()
@@ -95,10 +108,13 @@ def choose(
 
 @app.command()
 def deliver(folder: Path, study: StudyName = None, threads: int = 1) -> None:
+    from graphshift.cluster.gpus import seated
     from graphshift.stages.deliver import deliver
     from graphshift.study.tuning import with_winners
 
-    deliver(with_winners(delivering_study(folder, study)), threads)
+    chosen = with_winners(delivering_study(folder, study))
+    with seated(any(cell.is_network for cell in chosen.all_cells)):
+        deliver(chosen, threads)
 
 
 @app.command()

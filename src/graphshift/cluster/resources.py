@@ -6,6 +6,7 @@ from typing import Any
 
 from snakemake.resources import Resource
 
+from graphshift.cluster.slurm import asks_for_gpu
 from graphshift.study.plan import Cell
 
 RUN_MEMORY_MB, BUILD_MEMORY_MB = 3000, 4000  # before the data; CUDA's libraries take most of a run's
@@ -23,8 +24,10 @@ def data_folders(cells: Iterable[Cell]) -> set[Path]:
     return {folder for cell in cells for folder in (cell.dataset.folder, *(each.folder for each in cell.derived))}
 
 
-def is_network(cell: Cell) -> bool:
-    return bool(cell.model)
+def is_gpu_requested(workflow: Any) -> bool:
+    settings = workflow.resource_settings
+    of_train = dict(settings._parsed_default_resources) | dict(settings._parsed_overwrite_resources.get("train", {}))
+    return asks_for_gpu({name: resource.raw for name, resource in of_train.items()})
 
 
 def place_like_train(workflow: Any, rule: str, needs_gpu: Callable[[Any], bool]) -> None:

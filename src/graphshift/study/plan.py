@@ -72,6 +72,10 @@ class Cell(BaseModel):
         """An ensemble knows all that its members were told."""
         return any(each.uses_oracle for each in (self, *self.members))
 
+    @property
+    def is_network(self) -> bool:
+        return bool(self.model)
+
     def run(self, seed: int) -> "Run":
         return Run(self, seed)
 
