@@ -15,7 +15,7 @@ def tables_of(file):
     """The score tables between the link to this file and the next such link, as rows of cells."""
     (text,) = re.findall(rf"\(results/{re.escape(file.name)}\)(.*?)(?=\(results/|\Z)", PAGE, re.DOTALL)
     for table in re.findall(rf"^\| (?:{'|'.join(SCORES)}) \|.*\n(?:\|.*\n)+", text, re.MULTILINE):
-        yield [[cell.strip(" `▲▼") for cell in line.split("|")[1:-1]] for line in table.splitlines()]
+        yield [[cell.strip(" `▲▼°") for cell in line.split("|")[1:-1]] for line in table.splitlines()]
 
 
 @pytest.mark.parametrize("file", sorted(ROOT.glob("docs/results/*.csv")), ids=lambda file: file.stem)
@@ -26,3 +26,14 @@ def test_a_table_shows_every_cell_of_its_runs(file):
         shown = {(row[0], name): cell for row in rows for name, cell in zip(datasets, row[1:], strict=True) if cell}
         cells = runs.groupby(["method", "dataset"])[SCORES[score]]
         assert shown == {key: f"{100 * each.mean():.1f} ± {100 * each.std():.1f}" for key, each in cells}
+
+
+def test_the_page_on_methods_shows_the_same_runs():
+    page = (ROOT / "docs/methods.md").read_text(encoding="utf-8").replace(" °", "")
+    shown = re.findall(r"^\| `(\w+)` \| [\d. ±]+ \| ([\d. ±]+) \| ([\d.]+) \| ?([\d.]*) \|", page, re.MULTILINE)
+    cells = pd.read_csv(ROOT / "docs/results/laptop.csv").query("dataset == 'spmotif-0.9'").groupby("method")
+    assert len(shown) == 14
+    for method, test, val, auc in shown:
+        runs = cells.get_group(method)
+        assert test == f"{100 * runs.test.mean():.1f} ± {100 * runs.test.std():.1f}"
+        assert (val, auc or "nan") == (f"{100 * runs.val.mean():.1f}", f"{runs.motif_auc.mean():.2f}")
