@@ -16,7 +16,8 @@ from tests.toys import NETWORKS, graph_set
 pytestmark = pytest.mark.slow
 
 TRAIN, VAL = 1500, 450
-EPOCHS, ERM_EPOCHS = 20, 10  # CVG needs about 14, the other methods at most 6, and ERM at most 4
+# CVG needs about 14 epochs, and the others about 6 at most. Given 15, a lucky seed of an underfitting CIGA passes.
+EPOCHS, CVG_EPOCHS = 10, 20
 ENOUGH = 0.85  # chance is a third
 SEEDS = (0, 1, 2)  # one must do: a selector can start on the wrong edges, and stay there
 
@@ -48,7 +49,7 @@ def best_score(cell, seed, checkpoint):
             raise Learnt
 
     train, val = (graphs.subset(ids) for ids in np.split(np.arange(len(graphs)), [TRAIN]))
-    training = TrainingSettings(**cell.training | {"epochs": ERM_EPOCHS if cell.base == "erm" else EPOCHS})
+    training = TrainingSettings(**cell.training | {"epochs": CVG_EPOCHS if cell.base == "cvg" else EPOCHS})
     model = NeuralModel.untrained(cell.base, cell.settings, ModelSettings(**cell.model), train, seed)
     with suppress(Learnt):
         model.fit(train, val, training, checkpoint, watch)
