@@ -72,7 +72,7 @@ def warnings(results: Results) -> list[str]:
     if missing := results.count("missing"):
         found.append(f"Incomplete: {missing:,} {of_all} missing. Scores and tests may still change.")
     if failed := results.count("failed"):
-        found.append(f"Incomplete: {failed:,} {of_all} failed. `graphshift status` gives their logs.")
+        found.append(f"Incomplete: {failed:,} {of_all} failed. The command graphshift status gives their logs.")
     if diverged := results.count("diverged"):
         found.append(f"{diverged:,} {of_all} diverged. A mean over the other seeds flatters its method.")
     if study.narrowed_to:
