@@ -78,7 +78,7 @@ def test_the_table_is_up_to_date():
         (("nn/backbones/pna.py",), set()),
         (("study/records.py",), set()),
     ],
-    ids=str,
+    ids=lambda value: value[0] if isinstance(value, tuple) else "+".join(sorted(value)),
 )
 def test_an_edit_moves_the_keys_of_what_it_can_change(change, moved, edit):
     before = keys()
