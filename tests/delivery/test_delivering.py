@@ -63,7 +63,7 @@ def rows_of(path):
 def test_the_model_is_refitted_on_all_rows_and_predicts_new_scaffolds(model, home):
     card, table = json.loads((model / "model.json").read_text()), graphshift.load_model(model).predict([WITH, WITHOUT])
     assert card["training_graphs"] == len(home[2]) == len(rows_of(model / "split.csv")) - 1
-    assert {file.suffix for file in model.glob("[!.]*")} == {".json", ".safetensors", ".csv"}
+    assert {file.suffix or file.name for file in model.glob("[!.]*")} == {".json", ".safetensors", ".csv", "MLmodel"}
     assert table["prediction"].tolist() == ["active", "inactive"]
     assert table["probability"][0] > 0.5 > table["probability"][1]
 
