@@ -40,3 +40,10 @@ def unplugged_afterwards():
         del sys.modules[name]
     for table in (PLUGIN_FILES, METHODS.plugged_in, BACKBONES.plugged_in):
         table.clear()
+
+
+@pytest.fixture
+def project(tmp_path):
+    from tests.workflow.driving import Project  # here, so that NumPy starts with the thread limits above
+
+    return Project.laid_out(tmp_path / "a project")  # the space is part of every test
