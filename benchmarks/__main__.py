@@ -30,6 +30,7 @@ PARTS = {
     "methods": steps.every_method,
     "memory": steps.peak_memory,
     "recurrent": recurrent.against_recursion,
+    "first-table": jobs.first_table,
     "start-up": jobs.start_up,
     "scaling": jobs.scaling,
     "no-op": jobs.no_op,
@@ -59,6 +60,7 @@ def main():
         parser.error(f"no part {', '.join(unknown)}; choose from {', '.join(PARTS)}")
     if mirror := os.environ.get("GRAPHSHIFT_MIRROR"):
         os.environ["GRAPHSHIFT_MIRROR"] = str(Path(mirror).expanduser().resolve())
+    os.environ["KINETO_LOG_LEVEL"] = "6"  # torch's profiler would announce each start and stop
     os.environ["OMP_NUM_THREADS"] = "1"  # as Snakemake starts a job
 
     device = choose_device(threads=1)

@@ -1,5 +1,8 @@
 """Whole processes: how a job starts, how it scales, and what Snakemake costs when there is nothing to do."""
 
+import compileall
+import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -9,6 +12,7 @@ from pathlib import Path
 
 import yaml
 
+from benchmarks.released import RELEASE, checkout
 from graphshift.stages.foreground import build_missing_data
 from graphshift.study.loading import load_plan
 from graphshift.study.markers import report_marker
@@ -43,6 +47,29 @@ def start_up(device):
         times.append((_seconds(job)[0], _seconds([sys.executable, "-c", "import torch"])[0]))
     ours, bare = map(statistics.median, zip(*times, strict=True))
     yield {"a one-step job, s": ours, "import torch, s": bare, "ratio": ours / bare}
+
+
+def first_table(device):
+    """Study `quick` as in a new clone, on two cores: data, numba's compiling, MLflow and DVC are all counted."""
+    seconds = {}
+    for name, commit in {"first release": RELEASE, "ours": None}.items():
+        with checkout(commit) as (folder, variables):
+            compileall.compile_dir(folder / "src", quiet=1)
+            subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
+            variables["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{variables['PATH']}"
+            used, started = _children_seconds(), time.perf_counter()
+            command = [sys.executable, "-m", "snakemake", "--cores", "2"]
+            subprocess.run(command, cwd=folder, env=variables, capture_output=True, check=True)
+            seconds[name] = time.perf_counter() - started
+            if not (folder / "results/quick/report.html").exists():
+                raise RuntimeError(f"{name} wrote no report")
+        row = {"code": name, "whole command, s": seconds[name], "processor time, s": _children_seconds() - used}
+        yield row | {"share of the first release's": seconds[name] / seconds["first release"]}
+
+
+def _children_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def scaling(device):

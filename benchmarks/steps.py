@@ -1,15 +1,16 @@
-"""Training steps: ours against plain PyG, and method against method."""
+"""Training steps: ours against the first release and plain PyG, and method against method."""
 
-import collections
 import itertools
 import subprocess
 import sys
+from contextlib import nullcontext
 from unittest import mock
 
 import torch
 
+from benchmarks.released import released_steps
 from benchmarks.workloads import BATCH, ROOT, interleaved, workload
-from graphshift.nn.backbones.base import Layer, MixingLayer
+from graphshift.nn import products
 from graphshift.registry import METHODS
 from graphshift.study.records import peak_memory_mb
 from graphshift.training.hardware import choose_device
@@ -18,51 +19,59 @@ CELLS = [
     ("quick", "spmotif-0.9", "erm"),
     ("paper", "mnist75sp", "erm"),
     ("molhiv", "molhiv", "erm"),
+    ("wide", "molhiv", "erm"),
     ("quick", "spmotif-0.9", "cvg"),
 ]
 PYG_GRAPHS = 3200
+SAMPLED_STEPS = 5
 
 
 def against_pyg(device):
     from benchmarks import plain_pyg
 
     for cell in CELLS:
-        if load := workload(*cell, device):
+        if not (load := workload(*cell, device)):
+            continue
+        with released_steps(cell) if device.type == "cpu" else nullcontext() as released:
             contenders = {
                 "ours": load.steps(),
-                "pyg": plain_pyg.steps(load.new_model(), load.store, load.graphs.ids[:PYG_GRAPHS], BATCH, device),
-                "floor": matrix_products(load),
+                **({"first release": released} if released else {}),
+                "PyG": plain_pyg.steps(load.new_model(), load.store, load.graphs.ids[:PYG_GRAPHS], BATCH, device),
+                "products alone": matrix_products(load),
             }
-            ms = interleaved(contenders, device)
-            row = {"workload": f"{cell[2]}: {load}", "ours, ms": ms["ours"], "PyG, ms": ms["pyg"]}
-            yield row | {"ratio": ms["pyg"] / ms["ours"], "products alone, ms": ms["floor"]}
+            ms = interleaved(contenders, device, rounds=25)
+        times = {f"{name}, ms": each for name, each in ms.items()}
+        yield {"workload": f"{cell[2]}: {load}", **times, "PyG over ours": ms["PyG"] / ms["ours"]}
 
 
 def matrix_products(load):
-    """The floor: the three products of each linear map of the plain network, at its mean size, and nothing else."""
-    model, rows, sample = load.new_model(), collections.Counter(), 20
-    for module in model.method.modules():
-        if isinstance(module, torch.nn.Linear):
-            module.register_forward_hook(lambda layer, x, _: rows.update({layer: x[0].numel() // layer.in_features}))
-    with mock.patch.object(MixingLayer, "block", Layer.block):
-        list(itertools.islice(load.steps(model), sample))
-    operands = [
-        [layer.weight.new_ones(total // sample, width) for width in layer.weight.shape] + [layer.weight.detach()]
-        for layer, total in rows.items()
-    ]
+    """The floor: the matrix products of some real steps, and nothing else."""
+    steps, operands = load.steps(), []
+    for _ in range(SAMPLED_STEPS):
+        with mock.patch.object(products, "IS_INTEL", True), torch.profiler.profile(record_shapes=True) as profile:
+            next(steps)  # all of its products now go through torch, where they can be seen
+        shapes = [event.input_shapes[:2] for event in profile.events() if event.name == "aten::mm"]
+        shapes += [event.input_shapes[1:3] for event in profile.events() if event.name == "aten::addmm"]
+        operands.append([[torch.ones(shape, device=load.graphs.device) for shape in pair] for pair in shapes])
+    multiply = torch.mm
     if load.graphs.device.type == "cpu":
-        operands = [[tensor.numpy() for tensor in each] for each in operands]
-    while True:
-        yield [(x @ weight.T, grad @ weight, grad.T @ x) for grad, x, weight in operands]
+        multiply, operands = products.product, [[(a.numpy(), b.numpy()) for a, b in step] for step in operands]
+    for step in itertools.cycle(operands):
+        for left, right in step:
+            multiply(left, right)
+        yield
 
 
 def every_method(device):
-    loads = {
-        name: workload("methods", "spmotif-small", name, device) for name in METHODS.names() if METHODS[name].is_network
-    }
-    ms = interleaved({name: load.steps() for name, load in loads.items()}, device, rounds=5)
-    for name in sorted(ms, key=ms.get):
-        yield {"method": name, "step, ms": ms[name], "times ERM": ms[name] / ms["erm"]}
+    """A method whose step costs no more than its passes explain has the same ratio to ERM in both columns."""
+    names = [name for name in METHODS.names() if METHODS[name].is_network]
+    loads = {name: workload("methods", "spmotif-small", name, device) for name in names}
+    contenders = {(name, "step"): load.steps() for name, load in loads.items()}
+    contenders |= {(name, "products"): matrix_products(load) for name, load in loads.items()}
+    ms = interleaved(contenders, device, rounds=7)
+    for name in sorted(names, key=lambda name: ms[name, "step"]):
+        ratios = {f"{part}, times ERM's": ms[name, part] / ms["erm", part] for part in ("step", "products")}
+        yield {"method": name, "step, ms": ms[name, "step"], **ratios}
 
 
 def peak_memory(device):

@@ -31,6 +31,7 @@ def lay_out_project(folder):
     params = yaml.safe_load((ROOT / "params.yaml").read_text())
     params["mlflow"] = False
     params["datasets"]["mnist75sp"] = {"scale": 0.1}
+    params["studies"]["wide"] = {"base": "molhiv", "model": {"layers": 5, "width": 300}}
     (folder / "params.yaml").write_text(yaml.safe_dump(params))
     for name in ("Snakefile", "workflow", "profiles"):
         (folder / name).symlink_to(ROOT / name)
@@ -74,15 +75,22 @@ def workload(study, dataset, method, device):
 
 
 def interleaved(contenders, device, rounds=15, turn_seconds=0.25):
-    """Each contender's median milliseconds a step. They take equal turns, so a noisy moment hits them all."""
+    """Each contender's median milliseconds a step. They take equal turns, so a noisy moment hits them all.
+
+    A contender is an iterator of steps, or a function that takes a whole turn and returns its milliseconds a step.
+    """
+
+    def take_turn(steps):
+        started, taken = time.perf_counter(), 0
+        while time.perf_counter() - started < turn_seconds:
+            next(steps)
+            taken += 1
+        if device.type == "cuda":
+            torch.cuda.synchronize()
+        return 1000 * (time.perf_counter() - started) / taken
+
     times = {name: [] for name in contenders}
     for _ in range(1 + rounds):
         for name, contender in contenders.items():
-            started, steps = time.perf_counter(), 0
-            while time.perf_counter() - started < turn_seconds:
-                next(contender)
-                steps += 1
-            if device.type == "cuda":
-                torch.cuda.synchronize()
-            times[name].append(1000 * (time.perf_counter() - started) / steps)
+            times[name].append(contender(turn_seconds) if callable(contender) else take_turn(contender))
     return {name: statistics.median(taken[1:]) for name, taken in times.items()}  # the first round warms up

@@ -19,6 +19,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from graphshift.keys.added_settings import added_defaults
 from graphshift.keys.identities import TABLE
 from graphshift.keys.parts import SHARED_PARTS, Part, metric_part, registered_part
@@ -29,7 +31,9 @@ from graphshift.study import comparison_jobs
 
 ROOT = Path(__file__).parents[1]
 REGISTRIES = (METHODS, BACKBONES, SOURCES, DERIVED)
+ROUNDING = 1e-3  # what three epochs can make of a difference in the last bit
 Table = dict[str, dict[str, Any]]
+Results = dict[str, str | list[float]]
 
 
 def all_parts() -> list[Part]:
@@ -68,22 +72,28 @@ def _added_settings(recorded: dict[str, Any]) -> dict[str, Any]:
     return defaults
 
 
-def contradictions(before: dict[str, str], after: dict[str, str]) -> list[str]:
-    """The paths that both versions of the code lead to, and fill with different results."""
-    return [path for path in before if after.get(path, before[path]) != before[path]]
+def contradictions(before: Results, after: Results) -> list[str]:
+    """The paths that both versions of the code lead to, and fill with results that differ by more than rounding."""
+
+    def is_same(one: Any, other: Any) -> bool:
+        if isinstance(one, str) or len(one) != len(other):
+            return one == other
+        return np.allclose(one, other, rtol=ROUNDING, atol=ROUNDING, equal_nan=True)
+
+    return [path for path in before if path in after and not is_same(before[path], after[path])]
 
 
-def _probe(checkout: Path) -> dict[str, str]:
+def _probe(checkout: Path) -> Results:
     with tempfile.TemporaryDirectory() as folder:
         paths = {"PYTHONPATH": f"{checkout / 'src'}{os.pathsep}{checkout}"}
         command = [sys.executable, "-m", "tools.probe"]
         done = subprocess.run(command, cwd=folder, env=os.environ | paths, capture_output=True, text=True)
     if done.returncode:
-        sys.exit(f"{done.stderr}\nerror: the tiny trainings failed in {checkout}.")
+        sys.exit(f"{done.stderr[-3000:]}\nerror: the tiny trainings failed in {checkout}.")
     return json.loads(done.stdout)
 
 
-def _probe_last_recorded() -> dict[str, str]:
+def _probe_last_recorded() -> Results:
     def git(*arguments: str) -> bytes:
         return subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True, check=True).stdout
 

@@ -100,6 +100,9 @@ def test_a_release_declares_whether_its_edits_keep_the_keys(edit, monkeypatch):
 
 def test_a_result_that_differs_under_the_same_path_vetoes_a_same():
     assert contradictions({"a": "1", "b": "2", "c": "3"}, {"a": "1", "b": "0", "d": "4"}) == ["b"]
+    before = {"rounded": [1.0, 2.0], "moved": [1.0, 2.0], "longer": [1.0]}
+    after = {"rounded": [1.0, 2.00001], "moved": [1.0, 2.01], "longer": [1.0, 1.0]}
+    assert contradictions(before, after) == ["moved", "longer"]
 
 
 def test_a_run_is_scored_again_after_an_edit_and_again_after_it_is_undone(edit):

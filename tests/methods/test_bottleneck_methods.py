@@ -5,13 +5,11 @@ import numpy as np
 import pytest
 import torch
 from torch.testing import assert_close
-from torch_geometric.nn import InstanceNorm
 
 from graphshift.graphs.batch import Edges
 from graphshift.methods.gib import connectivity_loss
 from graphshift.nn.adam import Adam
 from graphshift.nn.divergences import bernoulli_kl
-from graphshift.nn.instance_norm import instance_norm
 from graphshift.settings.shared import TrainingSettings
 from graphshift.training.checkpoint import weights_of
 from tests.toys import SCHEMAS, graph_set, method_and_batch, plain_graph, reaches, whole
@@ -100,11 +98,3 @@ def test_gsats_prior_falls_and_no_epoch_counts_before_it_rests():
     assert schedule == [(0.9, False)] * 2 + [(0.8, False)] * 2 + [(0.7, True)] * 4
     assert "epoch 5" in gsat.objection(gsat.settings, SCHEMAS["real"], TrainingSettings(epochs=4))
     assert gsat.objection(gsat.settings, SCHEMAS["real"], TrainingSettings(epochs=5)) is None
-
-
-def test_instance_norm_equals_pygs():
-    _, batch = method_and_batch("erm")
-    x = batch.x.requires_grad_()
-    ours, theirs, probe = instance_norm(x, batch.nodes), InstanceNorm(3)(x, batch.batch), torch.randn_like(x)
-    assert_close(ours, theirs)
-    assert_close(*(torch.autograd.grad(out, x, probe) for out in (ours, theirs)), atol=1e-4, rtol=1e-4)

@@ -11,6 +11,7 @@ from graphshift.nn.attended import Attended
 from graphshift.nn.backbones.base import Layer
 from graphshift.nn.blocks import BatchNorm, Linear
 from graphshift.nn.encoder import Encoder
+from graphshift.nn.fused.kernel import without_kernels
 from graphshift.registry import BACKBONES
 from graphshift.settings.shared import ModelSettings
 from tests.nn import pyg_twins
@@ -30,7 +31,7 @@ def random_inputs(nodes=12, width=WIDTH):
     return torch.randn(nodes, width, requires_grad=True), edge_index, weight, torch.randn(len(weight), 3)
 
 
-@pytest.mark.parametrize(("nodes", "width"), [(12, WIDTH), (600, 64)], ids=["small", "large enough for NumPy"])
+@pytest.mark.parametrize(("nodes", "width"), [(12, WIDTH), (600, 64)], ids=["small", "large enough for kernels"])
 @pytest.mark.parametrize(
     ("name", "extra"),
     [(name, None) for name in SPATIAL]
@@ -58,7 +59,7 @@ def test_outputs_and_gradients_equal_pygs(name, extra, nodes, width):
 @pytest.mark.parametrize("name", SPATIAL)
 @pytest.mark.parametrize("is_first", [True, False])
 @pytest.mark.parametrize("weights", ["none", "fixed", "learnt"])
-def test_a_folded_or_fused_block_equals_the_plain_one_to_the_second_derivative(name, is_first, weights):
+def test_a_folded_or_fused_block_equals_the_plain_one_to_the_second_derivative(name, is_first, weights, all_fused):
     x, edge_index, weight, _ = random_inputs(width=3 if is_first else WIDTH)
     weight = {"none": None, "fixed": weight.detach(), "learnt": weight}[weights]
     network = torch.nn.ModuleList([Linear(3, WIDTH), BACKBONES[name](WIDTH, 0, batch_norm=True), BatchNorm(WIDTH)])
@@ -78,8 +79,10 @@ def test_a_folded_or_fused_block_equals_the_plain_one_to_the_second_derivative(n
             gradient(slope.square().sum(), own),
         ]
 
-    (operation, fast), (_, plain) = results(BACKBONES[name].block), results(Layer.block)
-    assert ("Fused" in operation) == (name == "leconv" and weights != "learnt")
+    operation, fast = results(BACKBONES[name].block)
+    with without_kernels():
+        plain_operation, plain = results(Layer.block)
+    assert (operation, plain_operation) == ("_NodeBackward", "ReluBackward0")
     for found, expected in zip(fast, plain, strict=True):
         assert (found - expected).norm() <= 1e-4 * expected.norm()
 

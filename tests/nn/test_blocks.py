@@ -6,16 +6,18 @@ from torch.testing import assert_close
 from torch_geometric.nn import GCNConv, global_add_pool, global_max_pool, global_mean_pool
 from torch_geometric.utils import dense_to_sparse
 
-from graphshift.nn import blocks
+from graphshift.nn import products
 from graphshift.nn.adam import Adam
-from graphshift.nn.blocks import BatchNorm, Dropout, frozen_statistics, linear, mlp
+from graphshift.nn.blocks import BatchNorm, Dropout, frozen_statistics, mlp
 from graphshift.nn.dense_gcn import DenseGCN
 from graphshift.nn.kmeans import kmeans
+from graphshift.nn.products import linear
 from tests.toys import graph_set, method_and_batch, model_for, plain_graph, whole
 
 
 def test_the_numpy_product_has_right_first_and_second_derivatives(monkeypatch):
-    monkeypatch.setattr(blocks, "LARGE_PRODUCT", 0)
+    monkeypatch.setattr(products, "LARGE_PRODUCT", 0)
+    monkeypatch.setattr(products, "IS_INTEL", False)
     inputs = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in ((5, 3), (4, 3), (4,))]
     assert "Numpy" in linear(*inputs).grad_fn.name()
     assert_close(linear(*inputs), torch.nn.functional.linear(*inputs))

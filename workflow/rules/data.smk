@@ -1,6 +1,7 @@
 """From upstream files to graph stores, their splits and their derived features.
 
 Inputs are `ancient`, because a path already says what its content is: a file's age, which a checkout resets, does not.
+These jobs go before any training, because other jobs wait for them.
 """
 
 from graphshift.cluster.resources import BUILD_MEMORY_MB, memory_mb
@@ -42,6 +43,7 @@ rule download:
     localrule: True  # compute nodes are often offline
     output:
         touch("downloads/.{source}-checked"),
+    priority: 1
     shell:
         "{GRAPHSHIFT:q} stage download {wildcards.source:q}"
 
@@ -50,6 +52,7 @@ rule download_encoder:
     localrule: True
     output:
         temp(touch("downloads/.encoders/{store}")),  # the model lies in a cache that may be emptied before a next build
+    priority: 1
     params:
         encoder=lambda wildcards: planned(DATASETS, f"data/{wildcards.store}").settings["encoder"],
     shell:
@@ -63,6 +66,7 @@ rule prepare:
         "data/{store}/prepare.json",
     log:
         "logs/data/{store}/prepare.log",
+    priority: 1
     resources:
         mem_mb=lambda wildcards, attempt: BUILD_MEMORY_MB * attempt,
     shell:
@@ -75,6 +79,7 @@ rule split:
         store=ancient("data/{store}/prepare.json"),
     output:
         "data/{store}/splits/{key}/split.json",
+    priority: 1
     shell:
         "{GRAPHSHIFT:q} stage split data/{wildcards.store:q}/splits/{wildcards.key:q} {STUDY:q}"
 
@@ -87,6 +92,7 @@ rule derive:
         "data/{store}/features/{key}/derive.json",
     log:
         "logs/data/{store}/{key}.log",
+    priority: 1
     resources:
         mem_mb=lambda wildcards, attempt: memory_mb(BUILD_MEMORY_MB, [Path("data", wildcards.store)], attempt),
     shell:

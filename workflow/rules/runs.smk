@@ -30,6 +30,12 @@ def run_memory(wildcards, attempt):
     return memory_mb(RUN_MEMORY_MB, data_folders([cell_of(wildcards)]), attempt)
 
 
+def longest_first(wildcards):
+    """So that no core idles while the last long run ends. It stays below 1, the priority of the other jobs."""
+    cell = cell_of(wildcards)
+    return 1 - 1 / (cell.step_cost * cell.training.get("epochs", 1))
+
+
 def run_records(wildcards):
     chosen = study
     if study.trials:
@@ -53,6 +59,7 @@ rule train:
         "logs/runs/{cell}/{seed}/train.log",
     group:
         run_group
+    priority: longest_first
     resources:
         mem_mb=run_memory,
         gpu_seats=lambda wildcards: seats_for(run_needs_gpu(wildcards)),

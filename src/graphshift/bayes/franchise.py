@@ -8,8 +8,9 @@ f_k(w) = (n_kw + eta) / (n_k + V eta); m_k tables serve it, of m in all.
 import numpy as np
 
 from graphshift.bayes.hierarchy import Concentrations
-from graphshift.bayes.sampling import compiled, draw_index
+from graphshift.bayes.sampling import draw_index
 from graphshift.bayes.symbols import Corpus
+from graphshift.compiling import compiled
 
 FACTORS_PER_LOG = 8  # so many probabilities can be multiplied without underflow
 

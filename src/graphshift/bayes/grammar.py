@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphshift.bayes.charts import NO_WORD, Charts
-from graphshift.bayes.sampling import compiled, draw_index
+from graphshift.bayes.sampling import draw_index
+from graphshift.compiling import compiled
 
 
 class Grammar(NamedTuple):

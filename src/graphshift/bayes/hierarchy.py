@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import gammaln
 
 from graphshift.bayes.checks import require_positive
-from graphshift.bayes.sampling import compiled, resample_concentration
+from graphshift.bayes.sampling import resample_concentration
+from graphshift.compiling import compiled
 
 VAGUE_PRIOR = (1.0, 0.1)  # a Gamma's shape and rate
 SYMBOL_PRIOR = (1.0, 1.0)

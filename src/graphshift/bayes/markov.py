@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphshift.bayes.sampling import compiled
 from graphshift.bayes.symbols import Corpus
+from graphshift.compiling import compiled
 
 
 class HiddenMarkovModel(NamedTuple):

@@ -15,7 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphshift.bayes.normal_wishart import NormalWishart
-from graphshift.bayes.sampling import compiled, draw_index_from_logs
+from graphshift.bayes.sampling import draw_index_from_logs
+from graphshift.compiling import compiled
 
 SPARE_SLOTS = 8
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphshift.bayes.sampling import compiled, draw_index
+from graphshift.bayes.sampling import draw_index
 from graphshift.bayes.symbols import Corpus
+from graphshift.compiling import compiled
 
 PARTICLES = 500
 FOLD_IN_ROUNDS = 50

@@ -1,27 +1,13 @@
-"""What every sampler shares: compilation, seeding, and a few draws.
+"""What every sampler shares: seeding, and a few draws.
 
 Compiled functions take a `numpy.random.Generator`, so a fit touches no global random state.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
-import numba
 import numpy as np
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+from graphshift.compiling import compiled
+
 Seed = int | np.random.Generator | np.random.RandomState | None
-
-
-def compiled(function: Function) -> Function:
-    """`numba.njit`, cached on disk where some folder is writable.
-
-    numba watches only a function's own file: after editing one that other files call, delete `__pycache__`.
-    """
-    try:
-        return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
-    except RuntimeError:  # a read-only install and no home folder
-        return cast(Function, numba.njit(error_model="numpy")(function))
 
 
 def generator(random_state: Seed) -> np.random.Generator:

@@ -8,8 +8,9 @@ import numpy as np
 
 from graphshift.bayes.hierarchy import Concentrations, draw_dirichlet, draw_tables, normalised
 from graphshift.bayes.markov import HiddenMarkovModel, forward
-from graphshift.bayes.sampling import compiled, draw_index
+from graphshift.bayes.sampling import draw_index
 from graphshift.bayes.symbols import Corpus
+from graphshift.compiling import compiled
 
 LONGEST_BLOCK = 64  # a longer one would more often empty a state, and be refused
 SLICE_CAP = 0.01  # a higher one skips more states, and mixes worse

@@ -7,8 +7,8 @@ from scipy.special import digamma
 
 from graphshift.bayes.hierarchy import normalised
 from graphshift.bayes.markov import HiddenMarkovModel, forward
-from graphshift.bayes.sampling import compiled
 from graphshift.bayes.symbols import Corpus
+from graphshift.compiling import compiled
 
 Estimate = Literal["ML", "MAP", "VB"]
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from graphshift.bayes.hierarchy import SYMBOL_PRIOR, Concentration, normalised
 from graphshift.bayes.new_documents import Topics
-from graphshift.bayes.sampling import compiled, draw_index
+from graphshift.bayes.sampling import draw_index
 from graphshift.bayes.symbols import Corpus
+from graphshift.compiling import compiled
 
 
 def fit_lda(corpus: Corpus, symbols: int, topics: int, sweeps: int, rng: np.random.Generator) -> Topics:

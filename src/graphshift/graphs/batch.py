@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
@@ -49,6 +50,16 @@ class Edges:
         """The summed weight into each node, [nodes, 1]."""
         degree = self.receivers.sizes.float() if self.weight is None else self.receivers.sum(self.weight)
         return degree.unsqueeze(1)
+
+    @cached_property
+    def weight_or_ones(self) -> Tensor:
+        """[edges]"""
+        return torch.ones(len(self), device=self.senders.index.device) if self.weight is None else self.weight
+
+    @cached_property
+    def ends(self) -> np.ndarray:
+        """The senders and the receivers, [2, edges], for a loop on the host."""
+        return np.array([self.senders.index.numpy(), self.receivers.index.numpy()], np.uint32)
 
     @cached_property
     def attr_sum(self) -> Tensor:

@@ -1,11 +1,12 @@
 """Batches cut from a store by index arithmetic: no Python per graph, and no wait for the device."""
 
 import copy
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import accumulate
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -17,6 +18,8 @@ from graphshift.graphs.devices import home_for
 from graphshift.graphs.schema import Column
 from graphshift.graphs.segments import Segments
 from graphshift.graphs.store import GraphStore
+
+INDEXED_AT_ONCE = 512  # graphs
 
 
 @dataclass(frozen=True)
@@ -82,21 +85,33 @@ class GraphSet:
 
     def batches(self, size: int, positions: np.ndarray | None = None) -> Iterator[GraphBatch]:
         """The graphs at `positions` (by default all, in order), `size` at a time."""
-        ids = self.ids if positions is None else self.ids[positions]
-        # The host knows how many rows each batch has, so it never has to ask the device.
-        node_counts, edge_counts = (self._store[p][ids + 1] - self._store[p][ids] for p in ("node_ptr", "edge_ptr"))
-        ids_at_home = torch.from_numpy(ids).to(self._home)
-        for start in range(0, len(ids), size):
-            chosen = slice(start, start + size)
-            nodes, edges = int(node_counts[chosen].sum()), int(edge_counts[chosen].sum())
-            find_arcs = cache(partial(Arcs.of, self._store, ids[chosen])) if self.schema.parses else None
-            yield self._gather(ids_at_home[chosen], nodes, edges, find_arcs)
+        ids, at_once = self.ids if positions is None else self.ids[positions], size * math.ceil(INDEXED_AT_ONCE / size)
+        for start in range(0, len(ids), at_once):
+            for number, index in enumerate(self._indices(ids[start : start + at_once], size)):
+                chosen = ids[start + number * size :][:size]
+                yield self._gather(index, cache(partial(Arcs.of, self._store, chosen)) if self.schema.parses else None)
 
-    def _gather(self, ids: Tensor, nodes: int, edges: int, find_arcs: Callable[[], Arcs] | None) -> GraphBatch:
-        node_rows, node_graph, first_node = _rows_of(self._tensors["node_ptr"], ids, nodes)
-        edge_rows, edge_graph, _ = _rows_of(self._tensors["edge_ptr"], ids, edges)
-        ends, offset = self._tensors["edges"].index_select(0, edge_rows), first_node.index_select(0, edge_graph)
-        senders, receivers = (self._send(offset + end) for end in ends.unbind(1))
+    def _indices(self, ids: np.ndarray, size: int) -> Iterator["_Index"]:
+        """For many batches in one go, because on a single batch each operation costs more to call than to run."""
+        # The host knows how many rows each batch has, so it never has to ask the device.
+        node_counts, edge_counts = (
+            np.add.reduceat(self._store[ptr][ids + 1] - self._store[ptr][ids], np.arange(0, len(ids), size)).tolist()
+            for ptr in ("node_ptr", "edge_ptr")
+        )
+        graphs = torch.from_numpy(ids).to(self._home)
+        node_rows, node_graph, first_node = _rows_of(self._tensors["node_ptr"], graphs, sum(node_counts))
+        edge_rows, edge_graph, _ = _rows_of(self._tensors["edge_ptr"], graphs, sum(edge_counts))
+        number = torch.arange(len(ids), device=self._home)
+        place = number % size  # of a graph in its batch
+        offset = (first_node - first_node.index_select(0, number - place)).index_select(0, edge_graph)
+        senders, receivers = (offset + end for end in self._tensors["edges"].index_select(0, edge_rows).unbind(1))
+        by_node = (rows.split(node_counts) for rows in (node_rows, place.index_select(0, node_graph)))
+        by_edge = (rows.split(edge_counts) for rows in (edge_rows, senders, receivers))
+        return map(_Index, graphs.split(size), *by_node, *by_edge)
+
+    def _gather(self, index: "_Index", find_arcs: Callable[[], Arcs] | None) -> GraphBatch:
+        ids, node_rows, node_graph, edge_rows = index[:4]
+        senders, receivers, nodes = self._send(index.senders), self._send(index.receivers), len(node_rows)
 
         def take(name: str, rows: Tensor) -> Tensor:
             return self._send(self._tensors[name].index_select(0, rows))
@@ -120,7 +135,18 @@ class GraphSet:
         )
 
     def _send(self, tensor: Tensor) -> Tensor:
-        return tensor.to(self.device, non_blocking=True)
+        return tensor if self._home == self.device else tensor.to(self.device, non_blocking=True)
+
+
+class _Index(NamedTuple):
+    """Where a batch lies in its store, and how its own rows hang together."""
+
+    ids: Tensor  # [graphs]
+    node_rows: Tensor  # [nodes]
+    node_graph: Tensor
+    edge_rows: Tensor  # [edges]
+    senders: Tensor
+    receivers: Tensor
 
 
 def _rows_of(ptr: Tensor, ids: Tensor, total: int) -> tuple[Tensor, Tensor, Tensor]:

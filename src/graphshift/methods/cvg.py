@@ -21,6 +21,7 @@ class CVG(Method):
     """Constrained variational generation: encode a graph as a Gaussian, draw a small new graph, and classify that."""
 
     name = "cvg"
+    step_cost = 3
     search_space = {
         **Method.search_space,
         "beta_r": LogUniform(0.01, 3),

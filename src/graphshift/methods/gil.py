@@ -8,6 +8,7 @@ from graphshift.methods.base import LossTerms, Setup
 from graphshift.methods.environments import ReadsEnvironments
 from graphshift.methods.selective import RationaleMethod
 from graphshift.nn.edge_scorer import inner_products
+from graphshift.nn.fused.kernel import without_kernels
 from graphshift.nn.kmeans import kmeans
 from graphshift.settings.search import LogUniform, OneOf
 
@@ -21,6 +22,7 @@ class GIL(ReadsEnvironments, RationaleMethod):
     """
 
     name = "gil"
+    step_cost = 7
     search_space = {**RationaleMethod.search_space, "penalty": LogUniform(1e-5, 1e-1), "clusters": OneOf(2, 3, 4)}
     own_environments = KMEANS
 
@@ -45,7 +47,9 @@ class GIL(ReadsEnvironments, RationaleMethod):
                 environments = kmeans(self.embed_rest(rest), self.environment_count)
         else:
             environments = Segments(batch.columns[self.settings.environments], self.environment_count)
-        risks = environments.mean(self.task.loss(self.classify(rationale), batch.y))[environments.sizes > 0]
+        with without_kernels():
+            logits = self.classify(rationale)
+        risks = environments.mean(self.task.loss(logits, batch.y))[environments.sizes > 0]
         variance = gradient_variance(risks, [*self.encoder.parameters(), *self.head.parameters()])
         return {"risk": risks.mean(), "gradient_variance": self.settings.penalty * variance}
 

@@ -10,7 +10,7 @@ from graphshift.methods.base import LossTerms, Method, Setup
 from graphshift.nn.blocks import Dropout, Linear
 from graphshift.nn.divergences import bernoulli_kl, with_logistic_noise
 from graphshift.nn.edge_scorer import PairLinear
-from graphshift.nn.instance_norm import instance_norm
+from graphshift.nn.fused.instance_norm import instance_norm_relu
 from graphshift.settings.search import OneOf
 from graphshift.settings.shared import TrainingSettings
 
@@ -25,6 +25,7 @@ class GSAT(Method):
     """
 
     name = "gsat"
+    step_cost = 3
     search_space = {**Method.search_space, "beta": OneOf(0.01, 0.1, 1.0), "final_prior": OneOf(0.5, 0.7)}
 
     class Settings(Method.Settings):
@@ -100,5 +101,5 @@ class Scorer(nn.Module):
             (self.first(h, batch.edges), batch.edges_by_graph) if self.on_edges else (self.first(h), batch.nodes)
         )
         for layer in self.later:
-            x = layer(self.dropout(instance_norm(x, graphs).relu()))
+            x = layer(self.dropout(instance_norm_relu(x, graphs)))
         return x.squeeze(1)

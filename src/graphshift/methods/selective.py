@@ -17,6 +17,7 @@ from graphshift.settings.search import OneOf
 
 
 class SelectiveMethod(Method):
+    step_cost = 2
     search_space = {**Method.search_space, "ratio": OneOf(0.25, 0.4, 0.6, 0.8)}
 
     class Settings(Method.Settings):

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import torch
 from torch import Tensor, nn
-from torch.optim.adam import adam
 
 
 class Adam(nn.Module):
@@ -39,15 +38,15 @@ class Adam(nn.Module):
             if gradient is not None
         ]
         targets, grads, means, squares, steps = map(list, zip(*reached, strict=True))
-        with torch.no_grad():
-            adam(
+        with torch.no_grad():  # these two calls are all that torch's own function does, after much sorting
+            torch._foreach_add_(steps, steps[0].new_ones(()), alpha=1)
+            torch._fused_adam_(
                 targets,
                 grads,
                 means,
                 squares,
                 [],
                 steps,
-                fused=True,
                 lr=self.lr,
                 weight_decay=self.weight_decay,
                 beta1=0.9,

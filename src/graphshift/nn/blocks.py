@@ -3,51 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import Any, cast
+from typing import cast
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from graphshift.graphs.devices import in_host_memory
-
-LARGE_PRODUCT = 1 << 20  # multiplications; below this, the detour through NumPy costs more than it saves
-
-
-def multiplies_in_numpy(x: Tensor) -> bool:
-    """torch's x86 builds multiply with MKL, which leaves half of an AMD core idle; NumPy's OpenBLAS does not.
-
-    With several threads the two libraries' pools would fight, so the detour is for single-threaded jobs only.
-    """
-    return in_host_memory(x) and torch.get_num_threads() == 1
-
-
-def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """x W^T + b."""
-    if x.dim() == 2 and len(x) * weight.numel() >= LARGE_PRODUCT and multiplies_in_numpy(x):
-        return _NumpyLinear.apply(x, weight, bias)
-    return functional.linear(x, weight, bias)
-
-
-class _NumpyLinear(torch.autograd.Function):
-    @staticmethod
-    @np.errstate(all="ignore")  # the training loop reports a diverged run itself
-    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        ctx.save_for_backward(x, weight)
-        out = torch.from_numpy(x.numpy() @ weight.numpy().T)
-        return out if bias is None else out.add_(bias)
-
-    @staticmethod
-    @np.errstate(all="ignore")
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        x, weight = ctx.saved_tensors
-        needs_x, needs_weight, needs_bias = ctx.needs_input_grad
-        grad_bias = grad.sum(0) if needs_bias else None
-        if torch.is_grad_enabled():  # a second derivative needs torch's graph
-            return linear(grad, weight.T), linear(grad.T, x.T), grad_bias
-        grad_x = torch.from_numpy(grad.numpy() @ weight.numpy()) if needs_x else None
-        return grad_x, torch.from_numpy(grad.numpy().T @ x.numpy()) if needs_weight else None, grad_bias
+from graphshift.nn.fused.kernel import loops, suits_kernels
+from graphshift.nn.fused.norm_relu import NormReLU
+from graphshift.nn.products import linear
 
 
 class Linear(nn.Linear):
@@ -77,6 +42,24 @@ class BatchNorm(nn.BatchNorm1d):
         running = (None, None) if from_batch and not self.track_running_stats else (self.running_mean, self.running_var)
         return functional.batch_norm(x, *running, self.weight, self.bias, from_batch, cast(float, self.momentum))
 
+    def rectified(self, x: Tensor) -> Tensor:
+        """The ReLU of the result."""
+        if not (self.training and suits_kernels(x) and (rows := x.shape[0]) > 1):
+            return BatchNorm.forward(self, x).relu_()
+        kernel = NormReLU(self.eps)
+        out = kernel(x, self.weight, self.bias)
+        if self.track_running_stats and self.running_mean is not None and self.running_var is not None:
+            loops().follow(self.running_mean.numpy(), self.running_var.numpy(), kernel.moments, rows, self.momentum)
+        return out
+
+
+class RectifiedBatchNorm(BatchNorm):
+    forward = BatchNorm.rectified
+
+
+def norm_relu(norm: nn.Module, x: Tensor) -> Tensor:
+    return norm.rectified(x) if isinstance(norm, BatchNorm) else norm(x).relu()
+
 
 @contextmanager
 def frozen_statistics(network: nn.Module) -> Iterator[None]:
@@ -99,5 +82,7 @@ def mlp(*widths: int, batch_norm: bool = False) -> nn.Sequential:
     """Linear maps between the given widths, with a ReLU after each but the last. BatchNorm would cancel a bias."""
     modules: list[nn.Module] = []
     for before, after in pairwise(widths[:-1]):
-        modules += [Linear(before, after, bias=not batch_norm), normalisation(after, batch_norm), nn.ReLU(inplace=True)]
+        # Always three modules, because stored weights are named by their place.
+        activation = RectifiedBatchNorm(after) if batch_norm else nn.ReLU(inplace=True)
+        modules += [Linear(before, after, bias=not batch_norm), activation, nn.Identity()]
     return nn.Sequential(*modules, Linear(widths[-2], widths[-1]))

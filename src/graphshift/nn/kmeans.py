@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from graphshift.graphs.devices import in_host_memory
 from graphshift.graphs.segments import Segments
 
 
@@ -14,5 +15,7 @@ def kmeans(points: Tensor, clusters: int, iterations: int = 10) -> Segments:
         centres = torch.cat([centres, points[torch.cdist(points, centres).amin(1).argmax(keepdim=True)]])
     for _ in range(iterations):
         members = Segments(torch.cdist(points, centres).argmin(1), clusters)
-        centres = members.mean(points).where(members.sizes.unsqueeze(1) > 0, centres)
+        centres, earlier = members.mean(points).where(members.sizes.unsqueeze(1) > 0, centres), centres
+        if in_host_memory(points) and torch.equal(centres, earlier):  # a GPU would have to wait for the answer
+            break
     return members

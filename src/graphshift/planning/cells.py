@@ -38,6 +38,7 @@ def resolve_cell(
         base=method.name,
         **unread | {group: values.model_dump() for group, values in resolved.items()},
         fixed_network=method.fixed_network,
+        step_cost=method.step_cost,
         derived=derived,
         uses_oracle=method.uses_oracle(settings, schema),
         objection=unsuited or _objection(method, settings, schema, training),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphshift.bayes.sampling import compiled
+from graphshift.compiling import compiled
 from graphshift.graphs.store import GraphStore
 from graphshift.shift.skeletons import rows_of, skeletons
 

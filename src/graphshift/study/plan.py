@@ -56,6 +56,7 @@ class Cell(BaseModel):
     code: dict[str, str] = {}  # the identity of each part of the code that the key holds
     evaluation: str | None = None  # the key of the code that scores a trained run
     fixed_network: dict[str, Any] = {}  # where the method does not follow `model`
+    step_cost: int = 1
     drawn: dict[str, Any] = {}  # in a trial, the settings that the search chose
     trials: list["Cell"] = []  # in a tuned study, the candidates; the winner then takes this cell's place
     is_chosen: bool = True  # false until a tuned cell has its winner

@@ -14,7 +14,8 @@ from torch.nn.functional import pad
 from graphshift.graphs.batch import Edges
 from graphshift.graphs.graph_set import GraphSet
 from graphshift.graphs.schema import Schema
-from graphshift.nn.blocks import Linear, linear
+from graphshift.nn.blocks import Linear, norm_relu
+from graphshift.nn.products import linear
 from graphshift.settings.shared import ModelSettings
 
 LEAST_DEGREE = 1e-12  # keeps the gradient finite where a learnt mask has all but removed a node's edges
@@ -51,7 +52,7 @@ class Layer(nn.Module, ABC):
 
         A layer may override this with a faster way to the same result.
         """
-        return norm(self(h if embed is None else embed(h), edges)).relu()
+        return norm_relu(norm, self(h if embed is None else embed(h), edges))
 
 
 class MixingLayer(Layer):
@@ -72,14 +73,15 @@ class MixingLayer(Layer):
         return out
 
     def forward(self, h: Tensor, edges: Edges) -> Tensor:
-        return self.finish(self.linear(torch.cat(self.mix(h, edges), dim=1)), edges)
+        return self.mix_and_map(h, edges, self.linear.weight)
 
     def block(self, h: Tensor, edges: Edges, norm: nn.Module, embed: Linear | None = None) -> Tensor:
         h, weight = (h, self.linear.weight) if embed is None else self.fold(embed, h)
-        return self.block_with(weight, h, edges, norm)
+        return norm_relu(norm, self.mix_and_map(h, edges, weight))
 
-    def block_with(self, weight: Tensor, h: Tensor, edges: Edges, norm: nn.Module) -> Tensor:
-        return norm(self.finish(linear(torch.cat(self.mix(h, edges), dim=1), weight, self.linear.bias), edges)).relu()
+    def mix_and_map(self, h: Tensor, edges: Edges, weight: Tensor) -> Tensor:
+        mixed = self.mix(h, edges)
+        return self.finish(linear(torch.cat(mixed, dim=1) if mixed[1:] else mixed[0], weight, self.linear.bias), edges)
 
     def fold(self, embed: Linear, x: Tensor) -> tuple[Tensor, Tensor]:
         """Mixing nodes commutes with embedding them, so mix the few raw features, and fold the two maps into one."""

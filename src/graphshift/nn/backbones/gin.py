@@ -4,6 +4,8 @@ from torch import Tensor, nn
 from graphshift.graphs.batch import Edges
 from graphshift.nn.backbones.base import Layer
 from graphshift.nn.blocks import mlp
+from graphshift.nn.fused.kernel import suits_kernels
+from graphshift.nn.fused.message_sum import MessageSum
 
 
 class GIN(Layer):
@@ -20,9 +22,13 @@ class GIN(Layer):
         self.mlp = mlp(width, 2 * width, width, batch_norm=batch_norm)
 
     def forward(self, h: Tensor, edges: Edges) -> Tensor:
-        if self.embed_edges is None:
-            neighbours = edges.propagate(h)
-        else:
-            messages = self.embed_edges(edges.attr).add_(edges.senders.spread(h)).relu_()
-            neighbours = edges.receivers.sum(edges.weigh(messages))
-        return self.mlp(torch.addcmul(neighbours, 1 + self.eps, h))
+        return self.mlp(self.aggregate(h, edges))
+
+    def aggregate(self, h: Tensor, edges: Edges) -> Tensor:
+        if self.embed_edges is None or edges.attr is None:
+            return torch.addcmul(edges.propagate(h), 1 + self.eps, h)
+        if suits_kernels(h) and not edges.attr.requires_grad:
+            kernel = MessageSum(edges)
+            return kernel(h, 1 + self.eps, self.embed_edges(kernel.features), edges.weight_or_ones)
+        messages = self.embed_edges(edges.attr).add_(edges.senders.spread(h)).relu_()
+        return torch.addcmul(edges.receivers.sum(edges.weigh(messages)), 1 + self.eps, h)

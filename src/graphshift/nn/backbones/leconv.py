@@ -3,7 +3,8 @@ from torch import Tensor, nn
 
 from graphshift.graphs.batch import Edges
 from graphshift.nn.backbones.base import MixingLayer
-from graphshift.nn.fused_leconv import can_fuse, fused_leconv
+from graphshift.nn.fused.kernel import suits_kernels
+from graphshift.nn.fused.leconv import FusedLEConv
 
 
 class LEConv(MixingLayer):
@@ -25,7 +26,8 @@ class LEConv(MixingLayer):
     def finish(self, out: Tensor, edges: Edges) -> Tensor:
         return out.addmm_(edges.degree, self.message_bias)
 
-    def block_with(self, weight: Tensor, h: Tensor, edges: Edges, norm: nn.Module) -> Tensor:
-        if can_fuse(h, edges, norm):
-            return fused_leconv(h, edges, weight, self.message_bias, norm)
-        return super().block_with(weight, h, edges, norm)
+    def mix_and_map(self, h: Tensor, edges: Edges, weight: Tensor) -> Tensor:
+        if self.embed_edges is not None or not suits_kernels(h, width=weight.shape[0]):
+            return super().mix_and_map(h, edges, weight)
+        out = FusedLEConv(edges)(h, edges.weight_or_ones, weight, self.message_bias)
+        return out if self.linear.bias is None else out.add_(self.linear.bias)
