@@ -19,7 +19,7 @@ STEPPER = """
 import sys, time, yaml
 from pathlib import Path
 from benchmarks.workloads import lay_out_project, workload
-from graphshift.training.hardware import choose_device
+from graphshift.stages.hardware import choose_device
 
 lay_out_project(Path())
 params = yaml.safe_load(Path("params.yaml").read_text())
