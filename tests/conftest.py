@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from pathlib import Path
@@ -17,6 +18,23 @@ os.environ["OMP_WAIT_POLICY"] = "passive"  # where a test does use two threads, 
 for name in ("MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME", "SNAKEMAKE_PROFILE"):
     os.environ.pop(name, None)
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+
+
+def pytest_collection(session):
+    gc.disable()  # the libraries that the tests import make millions of objects, and hardly any garbage
+
+
+def pytest_collection_finish(session):
+    gc.freeze()
+    gc.enable()
+
+
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
+def pytest_collection_modifyitems(items):
+    """In one process, the tests of the samplers compile each of them once."""
+    for item in items:
+        if item.nodeid.startswith("tests/bayes/"):
+            item.add_marker(pytest.mark.xdist_group("bayes"))
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,8 @@ from torch_geometric.data.data import Data, DataEdgeAttr, DataTensorAttr
 from torch_geometric.data.storage import GlobalStorage
 
 from graphshift.datasets.building.download import fetch
-from graphshift.datasets.molhiv import ATOM_CATEGORIES, BOND_CATEGORIES, SPLIT_FILES, Molhiv, import_ogb
+from graphshift.datasets.building.ogb_scoring import import_ogb
+from graphshift.datasets.molhiv import ATOM_CATEGORIES, BOND_CATEGORIES, SPLIT_FILES, Molhiv
 from graphshift.graphs.store import write_store
 from graphshift.scoring.metrics import roc_auc
 
@@ -48,8 +49,8 @@ def test_our_roc_auc_equals_ogbs_evaluator_with_ties():
     assert roc_auc(y, scores) == pytest.approx(Molhiv.official_score(y, scores), abs=1e-12)
 
 
-def test_ogb_is_imported_without_its_version_check():
-    check = "from graphshift.datasets.molhiv import import_ogb; import_ogb()"
-    check += "; import ogb.version as v; print(v.check_outdated)"
+def test_ogb_is_imported_without_its_version_check_or_pyg():
+    check = "from graphshift.datasets.building.ogb_scoring import import_ogb; import_ogb()"
+    check += "; import sys, ogb.version as v; print(v.check_outdated, 'torch_geometric' in sys.modules)"
     found = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout
-    assert found.strip() == "None"
+    assert found.strip() == "None False"

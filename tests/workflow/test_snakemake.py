@@ -16,6 +16,7 @@ from tests.workflow.driving import Project, finished
 LONG = {"studies/tiny/methods": ["cvg"], "studies/tiny/training/epochs": 150}
 
 
+@pytest.mark.slow
 def test_a_study_runs_shows_its_table_and_reaches_mlflow(project):
     odd = {"methods/a_b%": {"base": "erm"}, "methods/=1+1": {"base": "erm", "training": {"lr": 1e30}}}
     project.set(odd | {"mlflow": True, "studies/tiny/methods": ["a_b%", "=1+1"]})
@@ -45,6 +46,7 @@ def test_a_misspelt_setting_is_refused_before_any_job(project):
     assert not (project.folder / "data").exists()
 
 
+@pytest.mark.slow
 def test_the_paper_plans_980_training_jobs(project):
     (project.folder / "params.yaml").write_bytes((ROOT / "params.yaml").read_bytes())
     output = project.run("snakemake", "--dry-run", "--config", "study=paper")

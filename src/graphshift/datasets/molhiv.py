@@ -4,14 +4,13 @@ OGB's own loader prompts on stdin, goes online and caches pickles, and featurisi
 molecules, because RDKit has changed.
 """
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from graphshift.datasets.base import Source, Upstream
+from graphshift.datasets.building.ogb_scoring import ogb_score
 from graphshift.graphs.schema import Part, Schema
 from graphshift.graphs.store import Graph
 from graphshift.inputs.ogb_features import ATOM_CATEGORIES, BOND_CATEGORIES
@@ -76,13 +75,4 @@ class Molhiv(Source):
 
     @staticmethod
     def official_score(y: np.ndarray, scores: np.ndarray) -> float:
-        evaluator = import_ogb().Evaluator("ogbg-molhiv")
-        return float(evaluator.eval({"y_true": y.reshape(-1, 1), "y_pred": scores})["rocauc"])
-
-
-def import_ogb() -> Any:
-    """`ogb.graphproppred`, without the online version check that ogb starts whenever it can import `outdated`."""
-    sys.modules["outdated"] = None  # type: ignore[assignment]
-    import ogb.graphproppred
-
-    return ogb.graphproppred
+        return ogb_score("ogbg-molhiv", y, scores)

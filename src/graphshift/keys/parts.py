@@ -80,7 +80,12 @@ def decides_results(module: str) -> bool:
 
 
 def _file_of(module: str) -> Path:
-    return PACKAGE / f"{module.partition('.')[2].replace('.', '/')}.py"
+    return _file_in(PACKAGE, module)
+
+
+@cache  # a plan asks this of each module for each of its cells
+def _file_in(package: Path, module: str) -> Path:
+    return package / f"{module.partition('.')[2].replace('.', '/')}.py"
 
 
 @cache
