@@ -3,7 +3,7 @@
 
 study: quick # any study below, or a shipped one such as molhiv, laptop or paper
 mlflow: true # copy each stage's record into MLflow while the workflow runs
-plugins: [] # Python files with methods or backbones of your own
+plugins: [] # Python files with methods, backbones or data sets of your own
 
 studies:
   quick:

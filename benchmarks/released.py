@@ -51,7 +51,7 @@ def checkout(commit):
         else:
             for file in subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines():
                 (folder / file).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(ROOT / file, folder / file)
+                shutil.copy(ROOT / file, folder / file, follow_symlinks=False)
         yield folder, os.environ | {"PYTHONPATH": f"{folder / 'src'}{os.pathsep}{folder}"}
 
 

@@ -14,13 +14,13 @@ import yaml
 from graphshift.estimators.neural import NeuralModel
 from graphshift.graphs.graph_set import GraphSet
 from graphshift.graphs.store import GraphStore
-from graphshift.nn.adam import Adam
+from graphshift.nn.optimisers import Adam
 from graphshift.settings.shared import ModelSettings
 from graphshift.stages.foreground import build_missing_data
 from graphshift.study.loading import load_plan
 from graphshift.study.plan import Cell
-from graphshift.training.loop import train_step
 from graphshift.training.run_setup import load_parts
+from graphshift.training.steps import train_step
 
 ROOT = Path(__file__).parents[1]
 BATCH = 32

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from graphshift.registry import BACKBONES, METHODS, PLUGIN_FILES
+from graphshift.registry import BACKBONES, METHODS, PLUGIN_FILES, SOURCES
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
@@ -56,7 +56,7 @@ def unplugged_afterwards():
     yield
     for name in PLUGIN_FILES:
         del sys.modules[name]
-    for table in (PLUGIN_FILES, METHODS.plugged_in, BACKBONES.plugged_in):
+    for table in (PLUGIN_FILES, METHODS.plugged_in, BACKBONES.plugged_in, SOURCES.plugged_in):
         table.clear()
 
 

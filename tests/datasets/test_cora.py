@@ -45,7 +45,7 @@ def test_cora_equals_pygs(mirror, tmp_path):
 
 def test_the_degree_split_shares_no_degree_across_the_shift(mirror):
     store, degree = build(CoraDegree, mirror, hops=0), np.bincount(planetoid.read_cora(mirror)[0].edges.ravel())
-    train, val, test, id_test = (degree[roots_in(store, part)] for part in PARTS)
+    train, val, test, id_test = (degree[roots_in(store, part)] for part in PARTS[:4])
     assert test.max() < val.min() == val.max() < min(train.min(), id_test.min())
     assert sorted(np.concatenate([roots_in(store, part) for part in PARTS])) == list(range(2708))
 
@@ -53,7 +53,7 @@ def test_the_degree_split_shares_no_degree_across_the_shift(mirror):
 @pytest.mark.slow
 def test_no_stored_subgraph_of_cora_links_shows_a_held_out_link_or_its_own(mirror):
     store = build(CoraLinks, mirror)
-    assert [len(store.ids_in(part)) for part in PARTS] == [2 * 4486, 2 * 264, 2 * 528, 0]
+    assert [len(store.ids_in(part)) for part in PARTS] == [2 * 4486, 2 * 264, 2 * 528, 0, 0]
     graph_of_edge = np.repeat(np.arange(len(store)), np.diff(store["edge_ptr"]))
 
     def keys(node_rows):

@@ -8,8 +8,8 @@ from torch.testing import assert_close
 
 from graphshift.graphs.batch import Edges
 from graphshift.methods.gib import connectivity_loss
-from graphshift.nn.adam import Adam
 from graphshift.nn.divergences import bernoulli_kl
+from graphshift.nn.optimisers import Adam
 from graphshift.settings.shared import TrainingSettings
 from graphshift.training.checkpoint import weights_of
 from tests.toys import SCHEMAS, graph_set, method_and_batch, plain_graph, reaches, whole

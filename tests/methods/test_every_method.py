@@ -6,12 +6,12 @@ import torch
 from torch.testing import assert_close
 
 from graphshift.estimators.neural import NeuralModel
-from graphshift.nn.adam import Adam
+from graphshift.nn.optimisers import Adam
 from graphshift.registry import METHODS
 from graphshift.settings.search import draw_trial
 from graphshift.settings.shared import ModelSettings, TrainingSettings
 from graphshift.training.checkpoint import weights_of
-from graphshift.training.loop import train_step
+from graphshift.training.steps import train_step
 from tests.toys import (
     BACKBONE_FOR,
     CPU,

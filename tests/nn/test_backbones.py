@@ -10,7 +10,7 @@ from graphshift.graphs.batch import Edges
 from graphshift.nn.attended import Attended
 from graphshift.nn.backbones.base import Layer
 from graphshift.nn.blocks import BatchNorm, Linear
-from graphshift.nn.encoder import Encoder
+from graphshift.nn.encoder import encoder_for
 from graphshift.nn.fused.kernel import without_kernels
 from graphshift.registry import BACKBONES
 from graphshift.settings.shared import ModelSettings
@@ -140,7 +140,7 @@ def test_without_the_last_relu_an_encoder_lacks_that_and_nothing_else(name, laye
     def embeddings(last_relu):
         torch.manual_seed(0)
         model = ModelSettings(backbone=name, layers=layers, width=WIDTH, last_relu=last_relu)
-        return Encoder(model, node_width=3, edge_width=0)(batch)
+        return encoder_for(model, node_width=3, edge_width=0)(batch)
 
     batch = whole(graph_set(random_graphs(6)))
     assert embeddings(False).min() < 0

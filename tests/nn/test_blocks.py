@@ -7,8 +7,7 @@ from torch_geometric.nn import GCNConv, global_add_pool, global_max_pool, global
 from torch_geometric.utils import dense_to_sparse
 
 from graphshift.nn import products
-from graphshift.nn.adam import Adam
-from graphshift.nn.blocks import BatchNorm, Dropout, frozen_statistics, mlp
+from graphshift.nn.blocks import BatchNorm, Dropout, frozen_statistics
 from graphshift.nn.dense_gcn import DenseGCN
 from graphshift.nn.kmeans import kmeans
 from graphshift.nn.products import linear
@@ -41,22 +40,6 @@ def test_batch_norm_equals_torchs_but_takes_one_row_and_can_be_frozen():
     with frozen_statistics(ours):
         assert_close(ours(x + 5), copy.deepcopy(theirs)(x + 5))
     assert_close(ours(x[:1]), theirs.eval()(x[:1]))
-
-
-def test_adam_follows_torchs_and_resumes_from_its_state_dict():
-    ours, x = mlp(3, 4, 2), torch.randn(5, 3)
-    ours.register_parameter("unused", torch.nn.Parameter(torch.ones(1)))
-    theirs = copy.deepcopy(ours)
-    reference, state = torch.optim.Adam(theirs.parameters(), 0.1, weight_decay=0.01), None
-    for _ in range(4):
-        optimiser = Adam(ours.parameters, 0.1, weight_decay=0.01)
-        optimiser.load_state_dict(state or optimiser.state_dict())
-        optimiser.minimise(ours(x).square().sum())
-        state = optimiser.state_dict()
-        reference.zero_grad()
-        theirs(x).square().sum().backward()
-        reference.step()
-    assert_close(ours.state_dict(), theirs.state_dict())
 
 
 def test_the_dense_gcn_equals_pygs():

@@ -11,10 +11,10 @@ from torch.testing import assert_close
 
 from graphshift.errors import UserError
 from graphshift.graphs.subgraphs import edge_subgraph, node_subgraph
-from graphshift.nn.adam import Adam
+from graphshift.nn.optimisers import Adam
 from graphshift.registry import BACKBONES, METHODS
 from graphshift.settings.shared import ModelSettings
-from graphshift.training.loop import train_step
+from graphshift.training.steps import train_step
 from tests.nn.recursive_lstms import REFERENCES
 from tests.toys import NETWORKS, PARSES, RECURRENT, gradient, graph_set, model_for, parse, random_parse, store_of, whole
 from tests.training.test_devices import META, OneDevice

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from rdkit import Chem
 from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
+from graphshift.datasets.building.partitions import codes, cut, fill
 from graphshift.errors import UserError
 from graphshift.splits.options import parse_split
-from graphshift.splits.partitions import codes, cut, fill
 from tests.user_files import molecules, source_of, split_lines, write_table
 
 SMILES = molecules(100)

@@ -8,9 +8,9 @@ from torch.utils._pytree import tree_leaves
 
 from graphshift.estimators.neural import NeuralModel
 from graphshift.graphs import graph_set as graph_set_module
-from graphshift.nn.adam import Adam
+from graphshift.nn.optimisers import Adam
 from graphshift.settings.shared import TrainingSettings
-from graphshift.training.loop import train_step
+from graphshift.training.steps import train_step
 from tests.toys import BACKBONE_FOR, CPU, NETWORKS, SCHEMAS, SPATIAL, graph_set, model_for, random_graphs, whole
 
 META, CUDA = torch.device("meta"), torch.device("cuda")

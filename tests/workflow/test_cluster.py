@@ -16,7 +16,7 @@ from tests.workflow.cluster_manual import COMMANDS, smoke, typed
 from tests.workflow.driving import Project
 from tests.workflow.test_docs import blocks
 
-# It fails once it has waited for the others, so that all hold their seats at once.
+# It fails once it has waited for the others, so that all hold their seats at once. Planning tries it in another folder.
 CRASHING = """
 import os, time
 from pathlib import Path
@@ -27,7 +27,7 @@ class Crashing(Method):
 
     def __init__(self, *arguments, **more):
         Path(f"started-{os.getpid()}").touch()
-        while len(list(Path().glob("started-*"))) < 3:
+        while Path("params.yaml").exists() and len(list(Path().glob("started-*"))) < 3:
             time.sleep(0.1)
         raise RuntimeError(f"it broke on GPU {os.environ['CUDA_VISIBLE_DEVICES']}")
 

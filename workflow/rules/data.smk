@@ -34,6 +34,12 @@ def split_if_read(wildcards):
     return [ancient(f"{dataset.split_folder}/split.json")] if derived.reads_split else []
 
 
+def smiles_if_read(wildcards):
+    dataset, derived = planned(DERIVED, f"data/{wildcards.store}/features/{wildcards.key}")
+    markers = [f"downloads/.{dataset.source}-{what}" for what in ("checked", "smiles")]
+    return [ancient(marker) for marker in markers if derived.reads_smiles]
+
+
 wildcard_constraints:
     store="[^/]+/[0-9a-f]+",
     key="[^/]+",
@@ -46,6 +52,15 @@ rule download:
     priority: 1
     shell:
         "{GRAPHSHIFT:q} stage download {wildcards.source:q}"
+
+
+rule download_smiles:
+    localrule: True
+    output:
+        touch("downloads/.{source}-smiles"),
+    priority: 1
+    shell:
+        "{GRAPHSHIFT:q} stage download {wildcards.source:q} --smiles"
 
 
 rule download_encoder:
@@ -88,6 +103,7 @@ rule derive:
     input:
         store=ancient("data/{store}/prepare.json"),
         split=split_if_read,
+        smiles=smiles_if_read,
     output:
         "data/{store}/features/{key}/derive.json",
     log:

@@ -5,6 +5,7 @@ queue while the settings changed therefore fails, and cannot write new results u
 """
 
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import typer
@@ -20,14 +21,16 @@ def plan(study: StudyName = None) -> None:
     from graphshift.planning.planner import make_plan
     from graphshift.settings.params import parse_params
 
-    sys.stdout.buffer.write(make_plan(parse_params(sys.stdin.buffer.read()), study).model_dump_json().encode())
+    with redirect_stdout(sys.stderr):  # a plug-in may print
+        made = make_plan(parse_params(sys.stdin.buffer.read()), study)
+    sys.stdout.buffer.write(made.model_dump_json().encode())
 
 
 @app.command()
-def download(source: str) -> None:
+def download(source: str, smiles: bool = False) -> None:
     from graphshift.stages import data
 
-    data.download(source)
+    data.download(source, smiles)
 
 
 @app.command()
@@ -40,25 +43,22 @@ def download_encoder(name: str) -> None:
 @app.command()
 def prepare(folder: Path, study: StudyName = None) -> None:
     from graphshift.stages import data
-    from graphshift.study.loading import load_plan
 
-    data.prepare(load_plan(study).dataset_at(folder))
+    data.prepare(plan_with_plugins(study).dataset_at(folder))
 
 
 @app.command()
 def split(folder: Path, study: StudyName = None) -> None:
     from graphshift.stages import data
-    from graphshift.study.loading import load_plan
 
-    data.split(load_plan(study).dataset_at(folder))
+    data.split(plan_with_plugins(study).dataset_at(folder))
 
 
 @app.command()
 def derive(folder: Path, study: StudyName = None) -> None:
     from graphshift.stages import data
-    from graphshift.study.loading import load_plan
 
-    data.derive(*load_plan(study).derived_at(folder))
+    data.derive(*plan_with_plugins(study).derived_at(folder))
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """The contract of a source of graphs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -24,11 +24,14 @@ class Upstream:
     url: str
     files: Mapping[str, str]  # a path below GRAPHSHIFT_MIRROR, such as "mnist/x.gz", to its SHA-256
     zip_folder: str | None = None  # in a zip, the folder that stands for the first part of those paths
+    convert: Callable[[Path], Path] | None = None  # from the download to the one file, if it has another format
 
 
 class Source(ABC):
+    kind: ClassVar[str] = "data source"
     name: ClassVar[str]
     upstream: ClassVar[tuple[Upstream, ...]] = ()
+    smiles_upstream: ClassVar[tuple[Upstream, ...]] = ()  # further files, which only `smiles` needs
 
     class Settings(BaseSettings):
         pass
@@ -47,6 +50,14 @@ class Source(ABC):
         removed after a finished one.
         """
 
+    def build(self, downloads: Path, scratch: Path) -> tuple[Schema, Iterator[Graph]]:
+        """What the store is written from. A source may complete its schema here, once it has seen its graphs."""
+        return self.schema(), self.graphs(downloads, scratch)
+
+    def smiles(self, downloads: Path) -> list[str]:
+        """Of every graph, if the schema `has_smiles`."""
+        raise NotImplementedError
+
     def fixed_split(self) -> str | None:
         """Why these graphs cannot be divided anew, if they were built around the source's own parts."""
         return None
@@ -64,7 +75,7 @@ class Source(ABC):
         """A sentence for each optional package that a build lacks here, with its install command."""
         return []
 
-    @staticmethod
-    def official_score(y: np.ndarray, scores: np.ndarray) -> float | None:
+    @classmethod
+    def official_score(cls, y: np.ndarray, scores: np.ndarray) -> float | None:
         """The score by the benchmark's own evaluator, if it has one. `y` is [graphs], `scores` [graphs, outputs]."""
         return None

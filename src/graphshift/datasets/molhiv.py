@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from graphshift.datasets.base import Source, Upstream
+from graphshift.datasets.building.molecule_tables import table_rows
 from graphshift.datasets.building.ogb_scoring import ogb_score
 from graphshift.graphs.schema import Part, Schema
 from graphshift.graphs.store import Graph
@@ -40,6 +41,12 @@ class Molhiv(Source):
             zip_folder="hiv",
         ),
     )
+    smiles_upstream = (  # MoleculeNet's table, whose rows are in OGB's order
+        Upstream(
+            "https://deepchemdata.s3-us-west-1.amazonaws.com/datasets/HIV.csv",
+            {"hiv/HIV.csv": "9ffa7fe57dc86c342627ee1d5255e937e2ab812393c73c4d16c697022f6e1d22"},
+        ),
+    )
 
     def schema(self) -> Schema:
         return Schema(
@@ -47,6 +54,7 @@ class Molhiv(Source):
             metric="roc_auc",
             node_categories=ATOM_CATEGORIES,
             edge_categories=BOND_CATEGORIES,
+            has_smiles=True,
         )
 
     def graphs(self, downloads: Path, scratch: Path) -> Iterator[Graph]:
@@ -73,6 +81,9 @@ class Molhiv(Source):
                 part=part_of[row],
             )
 
-    @staticmethod
-    def official_score(y: np.ndarray, scores: np.ndarray) -> float:
+    def smiles(self, downloads: Path) -> list[str]:
+        return [row["smiles"] for row in table_rows(downloads / "hiv/HIV.csv")]
+
+    @classmethod
+    def official_score(cls, y: np.ndarray, scores: np.ndarray) -> float:
         return ogb_score("ogbg-molhiv", y, scores)

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from graphshift.datasets.base import Source
-from graphshift.graphs.schema import PARTS, Column, Part, Schema
+from graphshift.graphs.schema import Column, Part, Schema
 from graphshift.graphs.store import Graph
 
 Edges = list[tuple[int, int]]
@@ -60,8 +60,9 @@ class SPMotif(Source):
         )
 
     def graphs(self, downloads: Path, scratch: Path) -> Iterator[Graph]:
-        per_class = {"train": PRESETS[self.settings.preset].train_per_class, "val": 1000, "test": 2000, "id_test": 1000}
-        for number, part in enumerate(PARTS):
+        trained = PRESETS[self.settings.preset].train_per_class
+        per_class: dict[Part, int] = {"train": trained, "val": 1000, "test": 2000, "id_test": 1000}
+        for number, part in enumerate(per_class):
             # A stream for each part: all biases then share their validation and test graphs.
             rng = np.random.default_rng([self.settings.seed, number])
             count = max(1, round(per_class[part] * self.settings.scale))

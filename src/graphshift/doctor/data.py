@@ -36,5 +36,7 @@ def _check_dataset(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _hosts_to_reach(dataset: Dataset) -> list[str]:
+    if not dataset.is_downloaded:
+        return []
     absent = [each for each in SOURCES[dataset.source].upstream if None in absent_files(each, DOWNLOADS).values()]
     return sorted({urlparse(each.url).netloc for each in absent})

@@ -10,6 +10,7 @@ import torch
 
 from graphshift.graphs.graph_set import GraphSet
 from graphshift.settings.shared import ModelSettings, TrainingSettings
+from graphshift.tensor_files import Arrays
 from graphshift.training.checkpoint import Progress
 
 
@@ -29,8 +30,12 @@ class Model(ABC):
         training: TrainingSettings,
         checkpoint: Path,
         on_epoch: Callable[[Progress], None] = lambda progress: None,
+        id_val: GraphSet | None = None,
     ) -> Progress:
-        """End as the model was in its best epoch on `val`, or without `val` in its last."""
+        """End as the model was in its best epoch on `val`, or without `val` in its last.
+
+        A model that has epochs also returns the weights of its best on `id_val`.
+        """
 
     @abstractmethod
     def predict(self, graphs: GraphSet) -> np.ndarray:
@@ -44,7 +49,8 @@ class Model(ABC):
     def parameter_count(self) -> int: ...
 
     @abstractmethod
-    def save(self, path: Path) -> None: ...
+    def save(self, path: Path, weights: Arrays | None = None) -> None:
+        """With `weights` from `fit`, in place of its present ones."""
 
     @classmethod
     @abstractmethod

@@ -14,6 +14,7 @@ from graphshift.estimators.base import Model
 from graphshift.files import damaged
 from graphshift.graphs.graph_set import GraphSet
 from graphshift.graphs.schema import Schema
+from graphshift.scoring.labels import known_rows
 from graphshift.scoring.metrics import METRICS
 from graphshift.scoring.outputs import as_logits, mean_loss
 from graphshift.settings.search import OneOf
@@ -29,6 +30,7 @@ class Forest(Learner, Model):
     """A random forest on Morgan count fingerprints of radius 2. For molecules only."""
 
     name = "forest"
+    reads_fingerprints = True
     search_space = {"min_leaf": OneOf(1, 2, 5), "feature_share": OneOf(0.01, 0.03, 0.1, 0.3)}
 
     class Settings(Learner.Settings):
@@ -41,8 +43,8 @@ class Forest(Learner, Model):
 
     @classmethod
     def objection(cls, settings: Any, schema: Schema, training: TrainingSettings) -> str | None:
-        if not schema.molecules:
-            return "it needs fingerprints, which only a data set read from SMILES or SDF has (`base: file`)."
+        if not (schema.molecules or schema.has_smiles):
+            return "it needs fingerprints, which only a data set of molecules has."
         return None
 
     @classmethod
@@ -58,9 +60,16 @@ class Forest(Learner, Model):
         training: TrainingSettings,
         checkpoint: Path,
         on_epoch: Callable[[Progress], None] = lambda progress: None,
+        id_val: GraphSet | None = None,
     ) -> Progress:
         started = time.perf_counter()
-        self.trees = self.flattened(self.grow(train.note("fingerprint"), train.labels))
+        fingerprints, y = train.note("fingerprint"), train.labels
+        if y.ndim == 1:
+            self.trees = self.flattened(self.grow(fingerprints, y))
+        else:  # a forest for each end point, on the molecules that have a value for it
+            forests = [self.grow(fingerprints[rows], y[rows, at]) for at, rows in known_rows(y)]
+            self.trees = self.flattened(*forests)
+            self.trees["roots"] = self.trees["roots"].reshape(len(forests), -1)
         line = {"epoch": 1, "steps": self.settings.trees, "train_seconds": time.perf_counter() - started}
         if val is not None:
             outputs, metric = self.predict(val), METRICS[val.schema.metric]
@@ -81,14 +90,14 @@ class Forest(Learner, Model):
             csc_array(fingerprints, dtype=np.float32), y
         )  # the same trees as from a dense matrix, three times as fast
 
-    def flattened(self, forest: Any) -> Arrays:
+    def flattened(self, *forests: Any) -> Arrays:
         """All trees end to end. Node i goes to `children[i, x[feature[i]] > threshold[i]]`, unless it is a leaf."""
-        trees = [estimator.tree_ for estimator in forest.estimators_]
+        trees = [estimator.tree_ for forest in forests for estimator in forest.estimators_]
         sizes = np.array([tree.node_count for tree in trees])
         roots = np.cumsum(sizes) - sizes
         children = np.vstack([np.column_stack([tree.children_left, tree.children_right]) for tree in trees])
         values = np.zeros((sizes.sum(), self.classes or 1), np.float32 if self.classes else np.float64)
-        values[:, forest.classes_ if self.classes else [0]] = np.vstack([tree.value[:, 0] for tree in trees])
+        values[:, forests[0].classes_ if self.classes else [0]] = np.vstack([tree.value[:, 0] for tree in trees])
         return {
             "roots": roots,
             "children": np.where(children == LEAF, LEAF, children + roots.repeat(sizes)[:, None]).astype(np.int32),
@@ -98,7 +107,11 @@ class Forest(Learner, Model):
         }
 
     def predict(self, graphs: GraphSet) -> np.ndarray:
-        means = _compiled_descent()(graphs.note("fingerprint"), **self.trees)
+        fingerprints = graphs.note("fingerprint")
+        return np.hstack([self._outputs(fingerprints, roots) for roots in np.atleast_2d(self.trees["roots"])])
+
+    def _outputs(self, fingerprints: np.ndarray, roots: np.ndarray) -> np.ndarray:
+        means = _compiled_descent()(fingerprints, **self.trees | {"roots": roots})
         if not self.classes:
             return means
         half_a_vote = 0.5 / self.settings.trees  # for each class, so that a unanimous forest has finite logits
@@ -107,7 +120,7 @@ class Forest(Learner, Model):
     def parameter_count(self) -> int:
         return len(self.trees["values"])
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, weights: Arrays | None = None) -> None:
         header = {"settings": self.settings.model_dump(), "classes": self.classes, "seed": self.seed}
         write_tensors(path, self.trees, header)
 

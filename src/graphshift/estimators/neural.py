@@ -15,8 +15,9 @@ from graphshift.graphs.schema import Schema
 from graphshift.methods.base import Method, Setup
 from graphshift.nn.task import TargetScale
 from graphshift.registry import BACKBONES, METHODS
+from graphshift.scoring.labels import is_known
 from graphshift.settings.shared import ModelSettings, TrainingSettings
-from graphshift.tensor_files import read_tensors, write_tensors
+from graphshift.tensor_files import Arrays, read_tensors, write_tensors
 from graphshift.training import loop
 from graphshift.training.checkpoint import Progress, load_weights, weights_of
 
@@ -34,7 +35,17 @@ class NeuralModel(Model):
     ) -> Self:
         BACKBONES[model.backbone].check(model, graphs)
         scale = None if graphs.schema.classes else TargetScale.of(graphs.labels)
-        setup = Setup(model, graphs.schema, graphs.node_width, graphs.edge_width, graphs.store_size, seed, scale)
+        setup = Setup(
+            model,
+            graphs.schema,
+            graphs.node_width,
+            graphs.edge_width,
+            graphs.store_size,
+            seed,
+            scale,
+            known_share=float(is_known(graphs.labels).mean()),
+            trained_values={column: graphs.values_in(column) for column in graphs.schema.columns},
+        )
         return cls(method, settings, setup, graphs.device)
 
     def fit(
@@ -44,8 +55,9 @@ class NeuralModel(Model):
         training: TrainingSettings,
         checkpoint: Path,
         on_epoch: Callable[[Progress], None] = lambda progress: None,
+        id_val: GraphSet | None = None,
     ) -> Progress:
-        return loop.fit(self.method, train, val, training, self.setup.seed, checkpoint, on_epoch)
+        return loop.fit(self.method, self.setup, train, val, training, checkpoint, on_epoch, id_val)
 
     def predict(self, graphs: GraphSet) -> np.ndarray:
         return loop.predict(self.method, graphs)
@@ -62,10 +74,11 @@ class NeuralModel(Model):
     def parameter_count(self) -> int:
         return sum(parameter.numel() for parameter in self.method.parameters())
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, weights: Arrays | None = None) -> None:
         setup = asdict(self.setup) | {"model": self.setup.model.model_dump(), "schema": self.setup.schema.model_dump()}
+        del setup["clock"]
         header = {"method": self.method.name, "settings": self.method.settings.model_dump(), "setup": setup}
-        write_tensors(path, weights_of(self.method), header)
+        write_tensors(path, weights or weights_of(self.method), header)
 
     @classmethod
     def load(cls, path: Path, device: torch.device) -> Self:

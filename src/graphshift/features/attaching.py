@@ -15,10 +15,12 @@ def graphs_with(store: GraphStore, device: torch.device, derived: Mapping[str, C
     columns = {name: each for name, each in derived.items() if each.header["level"] == "graph"}
     features = [
         Features(each.header["level"], each.arrays["values"], each.header["categories"])
-        for name, each in derived.items()
-        if name not in columns
+        for each in derived.values()
+        if each.header["level"] in ("node", "edge")
     ]
     graphs = GraphSet(store, device, features)
+    for each in derived.values():
+        graphs.derived_notes |= each.arrays if each.header["level"] == "note" else {}
     for name, each in columns.items():
         graphs.add_column(name, each.arrays["values"][:, 0], each.header["categories"][0])
     return graphs

@@ -1,6 +1,5 @@
 """The contract of something derived from a data set."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
@@ -32,14 +31,20 @@ class Computed:
         return cls({"values": values}, {"level": level, "categories": list(categories)}, shape | metrics)
 
 
-class Derivation(ABC):
+class Derivation:
     name: ClassVar[str]
     reads_split: ClassVar[bool] = False  # then its key holds the split's, and new graphs cannot be given it
+    reads_smiles: ClassVar[bool] = False  # then it has `from_smiles` in place of `compute`
 
     class Settings(BaseSettings):
         pass
 
     @staticmethod
-    @abstractmethod
     def compute(settings: Any, store: GraphStore, split: Split) -> Computed:
         """`split` is empty unless `reads_split` is set."""
+        raise NotImplementedError
+
+    @staticmethod
+    def from_smiles(smiles: Sequence[str]) -> Computed:
+        """From the SMILES of every graph of the store."""
+        raise NotImplementedError

@@ -105,7 +105,7 @@ class GraphBatch:
     x: Tensor  # [nodes, features]
     edges: Edges
     nodes: Segments  # the nodes, grouped by graph
-    y: Tensor  # [graphs]
+    y: Tensor  # [graphs], or [graphs, end points]
     ids: Tensor  # [graphs]: each graph's number in its store
     columns: dict[str, Tensor] = field(default_factory=dict)  # each [graphs]
     words: Tensor | None = None  # [nodes, most words of a node]: numbers in the vocabulary, padded with 0
@@ -123,6 +123,33 @@ class GraphBatch:
     def batch(self) -> Tensor:
         """As in PyG: the graph of each node, [nodes]."""
         return self.nodes.index
+
+    @property
+    def edge_attr(self) -> Tensor | None:
+        """As in PyG: [edges, features]."""
+        return self.edges.attr
+
+    @property
+    def edge_weight(self) -> Tensor | None:
+        """As in PyG: [edges]."""
+        return self.edges.weight
+
+    @property
+    def ptr(self) -> Tensor:
+        """As in PyG: each graph's first node, and then the number of nodes, [graphs + 1]."""
+        return pad(self.nodes.sizes.cumsum(0), (1, 0))
+
+    @property
+    def num_graphs(self) -> int:
+        return len(self)
+
+    @property
+    def num_nodes(self) -> int:
+        return len(self.x)
+
+    @property
+    def num_edges(self) -> int:
+        return len(self.edges)
 
     @cached_property
     def edges_by_graph(self) -> Segments:

@@ -42,6 +42,7 @@ class GraphSet:
         self.schema, self.device, self.store_size = store.schema, device, len(store)
         self.ids = np.arange(len(store))
         self._store = store
+        self.derived_notes: dict[str, np.ndarray] = {}  # each [graphs of the store, ...]
         features = [Features("node", store["x"], store.schema.node_categories), *derived]
         if "edge_attr" in store.arrays:
             features.insert(0, Features("edge", store["edge_attr"], store.schema.edge_categories))
@@ -65,8 +66,12 @@ class GraphSet:
         return self._store["y"][self.ids]
 
     def note(self, name: str) -> np.ndarray:
-        """What the source noted of each graph, [graphs, ...]."""
-        return self._store[f"graph.{name}"][self.ids]
+        """What the source or a derivation noted of each graph, [graphs, ...]."""
+        return (self.derived_notes[name] if name in self.derived_notes else self._store[f"graph.{name}"])[self.ids]
+
+    def values_in(self, column: str) -> list[int]:
+        """Those of a column's categories that these graphs have."""
+        return np.unique(self._tensors[f"column.{column}"].cpu().numpy()[self.ids]).tolist()
 
     def add_column(self, name: str, values: np.ndarray, count: int) -> None:
         """Give each graph of the store one of `count` categories, [graphs], as if the source had."""

@@ -5,8 +5,10 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 # `id_test` is held out like `test`, but drawn like `train`: the gap between the two is the cost of the shift.
-Part = Literal["train", "val", "test", "id_test"]
-PARTS: tuple[Part, ...] = ("train", "val", "test", "id_test")
+# `id_val` is to `val` what `id_test` is to `test`. A store holds a part as its place here, so the order stays.
+Part = Literal["train", "val", "test", "id_test", "id_val"]
+PARTS: tuple[Part, ...] = ("train", "val", "test", "id_test", "id_val")
+MetricName = Literal["accuracy", "roc_auc", "average_precision", "rmse", "mae"]
 
 
 class Column(BaseModel):
@@ -22,12 +24,14 @@ class Schema(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     classes: tuple[str, ...]  # empty for regression; of two, the second is the positive one
-    metric: Literal["accuracy", "roc_auc", "rmse"]
+    metric: MetricName
+    endpoints: tuple[str, ...] = ()  # if there are several; each then has two classes, or is a number
     node_categories: tuple[int, ...] = ()  # the size of each categorical column of `x`; empty if `x` is real
     edge_categories: tuple[int, ...] = ()  # the same for `edge_attr`
     columns: dict[str, Column] = {}
     directed: bool = False  # if not, each edge is stored in both directions
     molecules: bool = False  # read by RDKit, so that each graph has the note `fingerprint`
+    has_smiles: bool = False  # the source can give each graph's SMILES, from which fingerprints are derived
     parses: bool = False  # each node has the note `position`, and each edge `from_head`
     roots: Literal[0, 1, 2] = 0  # in a node or an edge task, the label belongs to this many first nodes of each graph
     vocabulary: int = 0  # if set, the shared table lists each node's words by numbers below this, padded with 0

@@ -25,7 +25,7 @@ class Graph:
 
     x: np.ndarray  # [nodes, features]
     edge_index: np.ndarray  # [2, edges]: senders, then receivers
-    y: int | float  # a class, or for regression a float
+    y: int | float | np.ndarray  # a class, a regression's float, or one of either for each end point
     part: Part = "train"
     edge_attr: np.ndarray | None = None  # [edges, features]
     edge_weight: np.ndarray | None = None  # [edges]
@@ -69,7 +69,7 @@ class GraphStore:
         return Graph(
             x=self["x"][nodes],
             edge_index=self["edges"][edges].T,
-            y=self["y"][number].item(),
+            y=y.item() if (y := self["y"][number]).ndim == 0 else y,
             part=PARTS[self["part"][number]],
             edge_attr=self["edge_attr"][edges] if "edge_attr" in self.arrays else None,
             edge_weight=self["edge_weight"][edges] if "edge_weight" in self.arrays else None,
@@ -118,7 +118,7 @@ def _packed(graph: Graph) -> dict[str, np.ndarray]:
     return {
         "x": graph.x,
         **({} if graph.table_rows is None else {"table_rows": graph.table_rows.astype(np.int32)}),
-        "y": np.array([graph.y], np.float64 if isinstance(graph.y, float) else np.int64),
+        "y": np.array([graph.y], np.float64 if np.asarray(graph.y).dtype.kind == "f" else np.int64),
         "part": np.array([PARTS.index(graph.part)], np.int8),
         **{name: rows[order] for name, rows in per_edge.items() if rows is not None},
         **{f"graph.{name}": np.asarray(note)[None] for name, note in graph.notes.items()},

@@ -29,9 +29,9 @@ _ELEMENT = {number: number - 1 for number in range(1, 119)}
 _CHARGE = {charge: charge + 5 for charge in range(-5, 6)}
 
 
-def molecule_graph(smiles: str) -> Graph:
+def molecule_graph(smiles: str, any_valence: bool = False) -> Graph:
     """x is [atoms, 9] and edge_attr [2 bonds, 3], as from ogb's `smiles2graph`. Raises `Rejected`."""
-    molecule = parse_smiles(smiles)
+    molecule = parse_smiles(smiles, any_valence)
     atoms: list[int] = []
     for atom in map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms())):  # `GetAtoms` is slower
         atoms += (
@@ -60,8 +60,12 @@ def molecule_graph(smiles: str) -> Graph:
         edge_index=np.array(ends, np.int32).reshape(-1, 2).T,
         edge_attr=np.frombuffer(bytearray(bonds), np.uint8).reshape(-1, 3),
         y=0,
-        notes={"fingerprint": np.minimum(_MORGAN.GetCountFingerprintAsNumPy(molecule), 255).astype(np.uint8)},
+        notes={"fingerprint": fingerprint_of(molecule)},
     )
+
+
+def fingerprint_of(molecule: Chem.Mol) -> np.ndarray:
+    return np.minimum(_MORGAN.GetCountFingerprintAsNumPy(molecule), 255).astype(np.uint8)
 
 
 def parse_smiles(smiles: str, any_valence: bool = False) -> Chem.Mol:

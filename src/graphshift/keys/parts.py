@@ -58,7 +58,7 @@ def registered_part(registry: Registry, name: str) -> Part:
 
 
 def metric_part(name: str) -> Part:
-    others = tuple(metric.compute.__name__ for other, metric in METRICS.items() if other != name)
+    others = tuple(metric.of_one.__name__ for other, metric in METRICS.items() if other != name)
     return Part(f"metric {name}", (METRICS_MODULE,), without=others)
 
 

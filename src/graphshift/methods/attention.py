@@ -8,6 +8,7 @@ from graphshift.methods.base import Setup
 from graphshift.methods.erm import ERM
 from graphshift.nn.attended import Attended
 from graphshift.nn.backbones.base import Layer
+from graphshift.nn.encoder import Stack
 from graphshift.settings.shared import ModelSettings
 
 
@@ -18,9 +19,12 @@ class Attention(ERM):
     """
 
     name = "attention"
+    wraps_layers = True
 
     class Settings(ERM.Settings):
         keep_backbone: bool = False
+
+    encoder: Stack
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
         super().__init__(settings, setup)

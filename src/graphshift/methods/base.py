@@ -2,21 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from torch import Tensor, nn
 
 from graphshift.graphs.batch import GraphBatch
 from graphshift.graphs.schema import Schema
+from graphshift.methods.clock import Clock
+from graphshift.methods.terms import LossTerms
 from graphshift.nn.blocks import mlp
-from graphshift.nn.encoder import Encoder
-from graphshift.nn.task import Regression, TargetScale, Task
+from graphshift.nn.encoder import Encoder, encoder_for
+from graphshift.nn.task import TargetScale, Task, task_for
 from graphshift.settings.search import LogUniform, OneOf, SearchSpace
 from graphshift.settings.shared import ModelSettings
 from graphshift.study.learner import Learner
-
-LossTerms = dict[str, Tensor]  # scalars, already weighted: the loop minimises their sum and logs each
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,18 @@ class Setup:
     graphs: int  # in the store: `batch.ids` lie below this
     seed: int
     target_scale: TargetScale | None = None  # of a regression
+    known_share: float = 1.0  # of the training targets, where there are several end points with gaps
+    trained_values: dict[str, list[int]] = field(
+        default_factory=dict
+    )  # of each column, those that training graphs have
+    clock: Clock = field(default_factory=Clock, compare=False)
 
     def task(self) -> Task:
-        return Regression(self.schema, self.target_scale) if self.target_scale else Task(self.schema)
+        return task_for(self.schema, self.target_scale, self.known_share)
 
     def encoder(self, **changes: Any) -> Encoder:
         """The study's network, perhaps with some of its settings changed."""
-        return Encoder(self.model.model_copy(update=changes), self.node_width, self.edge_width, self.schema)
+        return encoder_for(self.model.model_copy(update=changes), self.node_width, self.edge_width, self.schema)
 
     def on_embeddings(self) -> "Setup":
         """For a network that reads another's node embeddings."""
@@ -53,6 +58,7 @@ class Method(Learner, nn.Module, ABC):
 
     is_network = True
     keeps_edges: ClassVar[bool] = True  # the graph that it classifies has only edges of the input
+    wraps_layers: ClassVar[bool] = False  # so it cannot run on a backbone that is a whole network
     search_space: ClassVar[SearchSpace] = {
         "training.lr": LogUniform(2e-4, 5e-3),
         "model.dropout": OneOf(0.0, 0.1, 0.3),

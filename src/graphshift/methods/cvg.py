@@ -71,7 +71,7 @@ class CVG(Method):
         x, edge_logits, adjacency = self.generate(mu.repeat(copies, 1), log_sigma.repeat(copies, 1))
         vectors = self.classifier(x, adjacency).view(copies, graphs, -1)  # each graph's anchor, then its positives
 
-        terms = {"supervision": self.risk(self.head(vectors[0]), batch)}
+        terms: LossTerms = {"supervision": self.risk(self.head(vectors[0]), batch)}
         if self.settings.beta_r:
             terms["regularisation"] = self.settings.beta_r * self.regularisation(mu, log_sigma, edge_logits[:graphs])
         if self.settings.beta_g:

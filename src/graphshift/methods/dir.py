@@ -55,4 +55,4 @@ class DIR(RationaleMethod):
     def interventional_risks(self, logits: Tensor, shortcut: Tensor, y: Tensor) -> Tensor:
         """R_j, [graphs]."""
         joint = logits.unsqueeze(0) * shortcut.sigmoid().unsqueeze(1)  # [j, i, outputs]
-        return self.task.loss(joint.flatten(0, 1), y.repeat(len(y))).view(len(y), -1).mean(1)
+        return self.task.loss(joint.flatten(0, 1), torch.cat([y] * len(y))).view(len(y), -1).mean(1)

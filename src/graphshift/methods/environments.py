@@ -53,6 +53,7 @@ class EnvironmentMethod(ReadsEnvironments, ERM):
         groups: int = Field(2, ge=2)  # how many, if random
 
     random_group: Tensor
+    training_number: Tensor
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
         super().__init__(settings, setup)
@@ -60,8 +61,16 @@ class EnvironmentMethod(ReadsEnvironments, ERM):
         # Drawn once a run, from a generator of its own: the weights then start as ERM's do under the same seed.
         shuffled = torch.randperm(setup.graphs, generator=torch.Generator().manual_seed(setup.seed))
         self.register_buffer("random_group", shuffled % settings.groups, persistent=False)
+        trained = setup.trained_values.get(settings.environments, range(self.environment_count))
+        self.training_environment_count = len(trained)
+        numbers = torch.searchsorted(torch.tensor(trained), torch.arange(self.environment_count))
+        self.register_buffer("training_number", numbers, persistent=False)
 
     def environments(self, batch: GraphBatch) -> Segments:
         """The batch's graphs, grouped by environment. Some groups may be empty."""
         name = self.settings.environments
         return Segments(self.random_group[batch.ids] if name == RANDOM else batch.columns[name], self.environment_count)
+
+    def training_environments(self, batch: GraphBatch) -> Segments:
+        """The same for a training batch, numbered from 0 without the environments that only other parts have."""
+        return Segments(self.training_number[self.environments(batch).index], self.training_environment_count)

@@ -5,8 +5,8 @@ import math
 import torch
 from torch import Tensor, nn
 
-from graphshift.nn.adam import Adam
 from graphshift.nn.blocks import Linear
+from graphshift.nn.optimisers import Adam
 
 
 class Critic(nn.Module):

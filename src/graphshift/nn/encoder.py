@@ -1,4 +1,4 @@
-"""A stack of message-passing layers, and the readout that turns its nodes into one vector a graph."""
+"""A stack of message-passing layers or a whole backbone, and the readout that gives one vector a graph."""
 
 from typing import cast
 
@@ -7,17 +7,54 @@ from torch import Tensor, nn
 from graphshift.graphs.batch import GraphBatch
 from graphshift.graphs.schema import Schema
 from graphshift.graphs.segments import Segments
-from graphshift.nn.backbones.base import Layer
+from graphshift.nn.backbones.base import Backbone, Layer
 from graphshift.nn.blocks import Dropout, Linear, mlp, normalisation
 from graphshift.nn.root_readout import RootReadout
 from graphshift.nn.words import Words
 from graphshift.registry import BACKBONES
 from graphshift.settings.shared import ModelSettings
+from graphshift.study.plugins import Breach, described
 
 READOUTS = {"mean": Segments.mean, "sum": Segments.sum, "max": Segments.max}
 
 
 class Encoder(nn.Module):
+    """From a batch to its nodes' embeddings, [nodes, width], and by the readout to its graphs'."""
+
+    readout: str
+    root_readout: RootReadout | None
+
+    def add_readout(self, model: ModelSettings, schema: Schema | None) -> None:
+        self.readout = model.readout
+        self.root_readout = RootReadout(model.width, schema) if schema and model.readout == "root" else None
+
+    def pooled(self, batch: GraphBatch) -> Tensor:
+        """[graphs, width]"""
+        h = self(batch)
+        return READOUTS[self.readout](batch.nodes, h) if self.root_readout is None else self.root_readout(h, batch)
+
+
+def encoder_for(model: ModelSettings, node_width: int, edge_width: int, schema: Schema | None = None) -> Encoder:
+    kind = WholeEncoder if issubclass(BACKBONES[model.backbone], Backbone) else Stack
+    return kind(model, node_width, edge_width, schema)
+
+
+class WholeEncoder(Encoder):
+    def __init__(self, model: ModelSettings, node_width: int, edge_width: int, schema: Schema | None = None) -> None:
+        super().__init__()
+        self.backbone, self.width = BACKBONES[model.backbone](model, node_width, edge_width), model.width
+        self.add_readout(model, schema)
+
+    def forward(self, batch: GraphBatch) -> Tensor:
+        h, shape = self.backbone(batch), [batch.num_nodes, self.width]
+        if not isinstance(h, Tensor) or list(h.shape) != shape:
+            raise Breach(
+                self.backbone, "forward", f"must return [nodes, model.width], here {shape}, and not {described(h)}"
+            )
+        return h
+
+
+class Stack(Encoder):
     """A linear map to `width`, then `layers` times: message passing, BatchNorm, ReLU, dropout.
 
     Without `last_relu` the last layer has no ReLU.
@@ -39,8 +76,8 @@ class Encoder(nn.Module):
             for _ in range(model.layers - 1 if model.virtual_node else 0)
         )
         self.dropout = Dropout(model.dropout)
-        self.last_relu, self.readout = model.last_relu, model.readout
-        self.root_readout = RootReadout(width, schema) if schema and model.readout == "root" else None
+        self.last_relu = model.last_relu
+        self.add_readout(model, schema)
         self.words = Words(schema.vocabulary, width, model.word_dropout) if schema and schema.vocabulary else None
         if self.words is not None:  # at its usual size, the map of a node's one or two marks would drown its words
             for parameter in self.embed.parameters():
@@ -62,8 +99,3 @@ class Encoder(nn.Module):
                 virtual = self.dropout(self.virtual_updates[depth](batch.nodes.sum(h) + virtual).relu())
                 h = h + batch.nodes.spread(virtual)
         return h
-
-    def pooled(self, batch: GraphBatch) -> Tensor:
-        """[graphs, width]"""
-        h = self(batch)
-        return READOUTS[self.readout](batch.nodes, h) if self.root_readout is None else self.root_readout(h, batch)

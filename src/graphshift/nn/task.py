@@ -1,6 +1,7 @@
 """What a model is asked to predict: its outputs, its loss and its metric."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -8,20 +9,24 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from graphshift.graphs.schema import Schema
+from graphshift.scoring.labels import one_label
 from graphshift.scoring.metrics import METRICS
 
 
 @dataclass(frozen=True)
 class TargetScale:
-    """Where the training targets of a regression lie."""
+    """Where the training targets of a regression lie. With several end points, `mean` and `deviation` are lists."""
 
-    mean: float
-    deviation: float
-    quartiles: list[float]
+    mean: Any
+    deviation: Any
+    quartiles: list[float]  # of the target, or of a graph's mean standardised target
 
     @classmethod
     def of(cls, y: np.ndarray) -> "TargetScale":
-        return cls(float(y.mean()), float(y.std()) or 1.0, np.quantile(y, [0.25, 0.5, 0.75]).tolist())
+        mean, deviation = np.nanmean(y, axis=0), np.nanstd(y, axis=0)
+        deviation = np.where(deviation > 0, deviation, 1.0)
+        ranked = y if y.ndim == 1 else one_label((y - mean) / deviation)
+        return cls(mean.tolist(), deviation.tolist(), np.quantile(ranked, [0.25, 0.5, 0.75]).tolist())
 
 
 class Task:
@@ -72,3 +77,58 @@ class Regression(Task):
 
     def in_target_units(self, logits: np.ndarray) -> np.ndarray:
         return self.scale.mean + self.scale.deviation * logits.astype(np.float64)
+
+
+class SeveralLabels(Task):
+    """Several end points of two classes, with a logit for each. y is [graphs, end points], and -1 in a gap.
+
+    A graph's loss is the sum over its known cells, divided by the number that a mean training graph has. So the mean
+    over graphs is the mean over known cells, and a graph's loss does not depend on its batch.
+    """
+
+    def __init__(self, schema: Schema, known_share: float) -> None:
+        super().__init__(schema)
+        self.outputs, self.usual_cells = len(schema.endpoints), known_share * len(schema.endpoints)
+
+    def loss(self, logits: Tensor, y: Tensor) -> Tensor:
+        cells = binary_cross_entropy_with_logits(logits, (y > 0).to(logits.dtype), reduction="none")
+        return cells.where(y >= 0, 0).sum(1) / self.usual_cells
+
+    def loss_gradient(self, logits: Tensor, y: Tensor) -> Tensor:
+        return (logits.sigmoid() - y).where(y >= 0, 0) / self.usual_cells
+
+    def groups(self, y: Tensor) -> Tensor:
+        """Whether any end point is positive."""
+        return (y > 0).any(1).long()
+
+
+class SeveralRegressions(Regression):
+    """Several measured end points, each standardised. y is [graphs, end points], and NaN in a gap.
+
+    Gaps are weighed as in `SeveralLabels`.
+    """
+
+    def __init__(self, schema: Schema, scale: TargetScale, known_share: float) -> None:
+        super().__init__(schema, scale)
+        self.outputs, self.usual_cells = len(schema.endpoints), known_share * len(schema.endpoints)
+
+    def loss(self, logits: Tensor, y: Tensor) -> Tensor:
+        return self._errors(logits, y).square().sum(1) / (2 * self.usual_cells)
+
+    def loss_gradient(self, logits: Tensor, y: Tensor) -> Tensor:
+        return self._errors(logits, y) / self.usual_cells
+
+    def groups(self, y: Tensor) -> Tensor:
+        return super().groups(self._standardised(y).nanmean(1))
+
+    def _errors(self, logits: Tensor, y: Tensor) -> Tensor:
+        return (logits - self._standardised(y).nan_to_num().to(logits.dtype)).where(~y.isnan(), 0)
+
+    def _standardised(self, y: Tensor) -> Tensor:
+        return (y - y.new_tensor(self.scale.mean)) / y.new_tensor(self.scale.deviation)
+
+
+def task_for(schema: Schema, scale: TargetScale | None, known_share: float) -> Task:
+    if schema.endpoints:
+        return SeveralRegressions(schema, scale, known_share) if scale else SeveralLabels(schema, known_share)
+    return Regression(schema, scale) if scale else Task(schema)

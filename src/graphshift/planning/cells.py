@@ -21,17 +21,21 @@ def resolve_cell(
 ) -> Cell:
     settings, asked, training = typed_settings(method, changes)
     model = method.network(settings, asked)
-    derived = [resolve_derived(dataset, *each) for each in wanted_features(method, settings, model).items()]
+    wanted = wanted_features(method, settings, model)
+    wanted |= {"molecules": {}} if method.reads_fingerprints and schema.has_smiles else {}
+    derived = [resolve_derived(dataset, *each) for each in wanted.items()]
 
     resolved = {"settings": settings}
     parts, unsuited = [registered_part(METHODS, method.name), TRAINING, metric_part(dataset.metric)], None
     if method.is_network:
         resolved |= {"model": model, "training": training}
         parts.append(registered_part(BACKBONES, model.backbone))
-        unsuited = unread_setting(asked) or network_objection(model, schema, method.keeps_edges)
+        unsuited = unread_setting(asked) or training.objection() or network_objection(model, schema, method)
     unread: dict[str, Any] = {"model": {}, "training": {}}
     hashed = unread | {group: keyed(values) for group, values in resolved.items()}
+    hashed |= {} if dataset.metric == schema.metric else {"metric": dataset.metric}
     inputs = [folder.as_posix() for folder in (dataset.split_folder, *(each.folder for each in derived))]
+    key_inputs = [method.name, hashed, inputs, code_digest(parts)]
     return Cell(
         dataset=dataset,
         method=name,
@@ -42,7 +46,8 @@ def resolve_cell(
         derived=derived,
         uses_oracle=method.uses_oracle(settings, schema),
         objection=unsuited or _objection(method, settings, schema, training),
-        folder=RUNS / dataset.name / name / digest(method.name, hashed, inputs, code_digest(parts)),
+        folder=RUNS / dataset.name / name / digest(*key_inputs),
+        key_inputs=key_inputs,
         code=identities(parts),
         evaluation=code_digest([EVALUATION]),
         drawn=drawn or {},
@@ -69,7 +74,8 @@ def resolve_derived(dataset: Dataset, name: str, values: dict[str, Any]) -> Deri
     split = dataset.split_folder.name if derivation.reads_split else None
     key = digest(keyed(settings), split, code_digest([registered_part(DERIVED, name)]))
     folder = dataset.folder / "features" / f"{name}-{key}"
-    return Derived(name=name, settings=settings.model_dump(), reads_split=derivation.reads_split, folder=folder)
+    reads = {"reads_split": derivation.reads_split, "reads_smiles": derivation.reads_smiles}
+    return Derived(name=name, settings=settings.model_dump(), folder=folder, **reads)
 
 
 def _objection(method: Any, settings: Any, schema: Schema, training: TrainingSettings) -> str | None:

@@ -11,15 +11,16 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from graphshift.estimators.neural import NeuralModel
-from graphshift.nn.adam import Adam
+from graphshift.nn.optimisers import optimiser_for
 from graphshift.planning.pruning import size_of
 from graphshift.planning.samples import Sample, sample_of
 from graphshift.planning.stand_ins import with_random_features
-from graphshift.settings.shared import ModelSettings
+from graphshift.settings.shared import ModelSettings, TrainingSettings
 from graphshift.study.pace import START_UP_SECONDS, planned_epochs, timing_of
 from graphshift.study.plan import Cell, Dataset
 from graphshift.study.records import find_record
-from graphshift.training.loop import predict, train_step
+from graphshift.training.loop import predict
+from graphshift.training.steps import train_step
 
 TIMED_STEPS = 5
 JOB_MB = 400  # a job's memory before it reads any data
@@ -120,7 +121,7 @@ def _timed(cell: Cell, sample: Sample) -> _Speed:
     size = min(cell.training["batch_size"], sample.sizes["train"])
     batch = graphs.subset(np.random.default_rng(0).choice(len(graphs), size))
     model = NeuralModel.untrained(cell.base, cell.settings, ModelSettings(**cell.model), graphs, seed=0)
-    optimiser = Adam(model.method.trained_parameters, cell.training["lr"])
+    optimiser = optimiser_for(model.method.trained_parameters, TrainingSettings(**cell.training))
     model.method.start_epoch(1)
     torch.set_num_threads(1)
     with threadpool_limits(1):

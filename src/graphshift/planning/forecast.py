@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from graphshift.planning.costs import Costs
 from graphshift.planning.reasons import reason_to_train
 from graphshift.planning.samples import is_built
+from graphshift.study.continuing import run_to_continue
 from graphshift.study.pace import START_UP_SECONDS, Standing
 from graphshift.study.plan import Cell, Study
 
@@ -41,6 +42,7 @@ def forecast(study: Study) -> Forecast:
     for state in standing.states:
         if not state.is_trained:
             cell, done = state.run.cell, standing.timings[state].epochs if state in standing.timings else 0
+            done = done or (shorter.epochs if (shorter := run_to_continue(state.run)) else 0)
             waiting[cell.dataset.name, cell.method].append((cell, reason_to_train(state), done))
     for run in standing.unchosen:
         waiting[run.cell.dataset.name, run.cell.method].append((run.cell, "a seed of the winning trial", 0))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from graphshift.errors import UserError
+from graphshift.graphs.schema import MetricName
 from graphshift.registry import BACKBONES, METHODS, SOURCES
 from graphshift.settings.base import Settings
 from graphshift.settings.bases import StudySettings
@@ -16,6 +17,10 @@ Changes = dict[str, Any]  # a method's own settings by name, and the shared ones
 
 class _PerDataset(Settings):
     per_dataset: dict[str, Values]
+
+
+class _Scoring(Settings):
+    metric: MetricName | None = None  # by default, the source's
 
 
 class Layers:
@@ -32,17 +37,21 @@ class Layers:
             for dataset in self.datasets.expanded(study.last("datasets"))
         }
 
-    def dataset_settings(self, name: str, where: str, is_shipped: bool) -> tuple[Any, Settings, SplitSettings]:
-        """Its source's class, that source's settings, and its split's."""
+    def dataset_settings(
+        self, name: str, where: str, is_shipped: bool
+    ) -> tuple[Any, Settings, SplitSettings, str | None]:
+        """Its source's class, that source's settings, its split's, and the metric if one is chosen."""
         lineage = self.datasets.lineage(name, where)
         source = SOURCES[lineage[0]]
         values: Changes = {}
         split: Changes = {}
+        metric = None
         for entry in self.datasets.entries_along(lineage, is_shipped):
-            own = {key: value for key, value in entry.values.items() if key != "split"}
+            own = {key: value for key, value in entry.values.items() if key not in ("split", "metric")}
+            metric = parse(_Scoring, {"metric": entry.values.get("metric", metric)}, entry.place).metric
             split |= _set_in(parse(SplitSettings, entry.values.get("split", {}), f"{entry.place}.split"))
-            values |= _set_in(parse(source.Settings, own, entry.place, also_known=("base", "split")))
-        return source, source.Settings(**values), SplitSettings(**split)
+            values |= _set_in(parse(source.Settings, own, entry.place, also_known=("base", "split", "metric")))
+        return source, source.Settings(**values), SplitSettings(**split), metric
 
     def method_settings(self, study: StudySettings, dataset: str, name: str) -> tuple[Any, Changes, set[str]]:
         """Its class, its settings, and those of them that a variant sets.

@@ -10,8 +10,10 @@ from graphshift.keys.identities import code_digest
 from graphshift.keys.parts import DATA_STAGES, DELIVERY, EVALUATION, SPLIT_RULES, SPLITTING, registered_part
 from graphshift.planning.cells import join_ensembles, resolve_cell, resolve_derived
 from graphshift.planning.layering import Layers
+from graphshift.planning.rehearsal import rehearse_plug_ins
 from graphshift.planning.spelling import check_params
 from graphshift.registry import SOURCES
+from graphshift.scoring.metrics import METRICS
 from graphshift.settings.bases import StudySettings, study_names, study_settings
 from graphshift.settings.params import Params, Tuning
 from graphshift.settings.reporting import ReportSettings
@@ -25,6 +27,7 @@ def make_plan(params: Params, name: str | None = None) -> Plan:
     """By default of the study that params.yaml names."""
     planner = Planner(params)
     study = planner.study(params.study if name is None else name)
+    rehearse_plug_ins(study, planner.schema_of)
     return Plan(study=study, mlflow=params.mlflow, plugins=params.plugins, watched=planner.watched)
 
 
@@ -35,6 +38,9 @@ class Planner:
         self.watched = {file: file_stamp(Path(file)) for file in params.plugins}
         self._datasets: dict[tuple[str, bool], tuple[Dataset, Schema]] = {}
         check_params(self.layers)
+
+    def schema_of(self, dataset: Dataset) -> Schema:
+        return next(schema for planned, schema in self._datasets.values() if planned.folder == dataset.folder)
 
     def every_study(self) -> list[Study]:
         return [self.study(name) for name in study_names(self.params)]
@@ -86,11 +92,13 @@ class Planner:
         return cell
 
     def _dataset(self, name: str, is_shipped: bool) -> tuple[Dataset, Schema]:
-        source, settings, asked = self.layers.dataset_settings(name, f"datasets.{name}", is_shipped)
+        source, settings, asked, metric = self.layers.dataset_settings(name, f"datasets.{name}", is_shipped)
         origin = source(settings)
         try:
             self.watched |= {str(file): file_stamp(file) for file in origin.input_files()}
             schema, split, identity = origin.schema(), resolve_split(asked, origin), origin.identity()
+            if objection := METRICS[metric or schema.metric].objection(len(schema.classes)):
+                raise UserError(f"{objection}. Choose another `metric`.")
         except UserError as error:
             raise UserError(f"params.yaml: datasets.{name}: {error}") from None
         folder = (
@@ -103,8 +111,10 @@ class Planner:
             source=source.name,
             settings=settings.model_dump(),
             split=split.model_dump(),
-            metric=schema.metric,
+            metric=metric or schema.metric,
             classes=schema.classes,
+            endpoints=schema.endpoints,
+            columns=list(schema.columns),
             is_downloaded=bool(source.upstream),
             missing_dependencies=source.missing_dependencies(settings),
             folder=folder,

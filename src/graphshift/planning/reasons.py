@@ -3,6 +3,7 @@
 from typing import Any
 
 from graphshift.keys.identities import FIRST, table
+from graphshift.study.continuing import run_to_continue, shorter_runs
 from graphshift.study.plan import Run
 from graphshift.study.records import CHECKPOINT, Record, read_record
 from graphshift.study.states import State
@@ -18,6 +19,10 @@ def reason_to_train(state: State) -> str:
         return "it is running now"
     if (run.folder / CHECKPOINT).exists():
         return "it goes on from its checkpoint"
+    if shorter := run_to_continue(run):
+        return f"it goes on from the finished run of {shorter.epochs} epochs"
+    if unusable := shorter_runs(run):
+        return f"it cannot go on from the run of {unusable[0].epochs} epochs, because {unusable[0].obstacle}"
     earlier = [read_record(path) for path in run.cell.folder.parent.glob(f"*/{run.seed}/train.json")]
     if earlier and not run.cell.drawn:
         # Of several earlier versions, the nearest explains best.
@@ -34,6 +39,8 @@ def _changes(earlier: Record, run: Run) -> list[str]:
         for name, new in now[group].items()
         if (old := earlier.params.get(group, {}).get(name, new)) != new and (group, name) != ("data", "path")
     ]
+    if (metric := earlier.params.get("metric", now["metric"])) != now["metric"]:
+        found.append(f"the metric was {metric}, and is {now['metric']}")
     found += _changes_of_code(earlier.provenance.get("code", {}), run.cell.code)
     if not found and earlier.provenance.get("data") not in (None, run.cell.dataset.folder.as_posix()):
         return ["its data, or the code that builds that, changed"]

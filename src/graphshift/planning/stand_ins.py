@@ -85,7 +85,15 @@ def _random_graphs(shape: Shape, count: int) -> Iterator[Graph]:
         yield Graph(
             x=x,
             edge_index=np.vstack([pairs, pairs[:, ::-1]][:ways]).T,
-            y=number % len(schema.classes),
+            y=_label(schema, number, rng),
+            columns={name: number % len(column.values) for name, column in schema.columns.items()},
             edge_attr=np.tile(kinds, (ways, 1)).astype(np.uint8) if schema.edge_categories else None,
             edge_weight=np.tile(rng.random(len(pairs), np.float32), ways) if shape.is_weighted else None,
         )
+
+
+def _label(schema: Schema, number: int, rng: np.random.Generator) -> Any:
+    if not schema.endpoints:
+        return number % len(schema.classes) if schema.classes else rng.normal()
+    count = len(schema.endpoints)
+    return (number + np.arange(count)) % 2 if schema.classes else rng.normal(size=count)

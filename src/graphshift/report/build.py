@@ -15,6 +15,7 @@ from graphshift.report.histories import Curves, read_curves
 from graphshift.report.outcomes import gather_outcomes
 from graphshift.report.results import Results
 from graphshift.report.score_tables import headline_table
+from graphshift.report.sections.breakdowns import endpoints_section, environments_section, epoch_choice_section
 from graphshift.report.sections.cost import cost_section
 from graphshift.report.sections.curves import curves_section
 from graphshift.report.sections.delivered import delivered_section, verdict
@@ -76,6 +77,9 @@ def _sections(results: Results, curves: Curves) -> list[Section]:
             *(ANALYSES[name](results) for name in dict.fromkeys(results.study.report.analyses)),
             delivered_section(results),
             scores_section(results),
+            environments_section(results),
+            endpoints_section(results),
+            epoch_choice_section(results),
             curves_section(results, curves),
             explanations_section(results),
             tuning_section(results),
@@ -93,6 +97,7 @@ def _texts(results: Results, curves: Curves, sections: list[Section]) -> dict[st
     return {
         "runs.csv": csv_text(data_files.run_rows(results)),
         "cells.csv": csv_text(data_files.cell_rows(results)),
+        "environments.csv": csv_text(data_files.environment_rows(results), data_files.ENVIRONMENT_FIELDS),
         "table.md": markdown_text(*headline, verdict(results.study)),
         "table.tex": latex_text(*headline),
         "report.html": page_text(results, sections),

@@ -15,6 +15,8 @@ Row = dict[str, Any]
 FURTHER_RUN_METRICS = ("id_test", "motif_auc", "generated_edges", "epochs", "train_seconds", "parameters")
 SUMMARISED = ("n", "test", "test_sd", "val", "id_test", "motif_auc", "difference", "p_holm", "full_p_holm")
 CURVE_FIELDS = ["dataset", "method", "epoch", "val"]
+ENVIRONMENT_FIELDS = ["dataset", "method", "seed", "column", "environment", "graphs", "test"]
+ID_CHOICE_METRICS = ("id_val", "id_best_epoch", "test_at_id_best", "id_test_at_id_best")
 SEED_FIELDS = ["dataset", "method", "seed", "test"]
 
 
@@ -23,8 +25,16 @@ def run_rows(results: Results) -> list[Row]:
     sizes = {column.name: split_sizes(column.dataset) for column in results.columns}
     named = {name for cell in results.study.cells for name in settings_of(cell)}
     absent = dict.fromkeys(sorted(named, key=lambda name: (GROUPS.index(name.partition(".")[0]), name)))
+    worst = {
+        (column.name, *run): column.environments[0].worst(*run)
+        for column in results.columns
+        if column.environments
+        for run in column.environments[0].scores
+    }
     return [
         _run_row(run)
+        | {name: run.metrics.get(name) for name in ID_CHOICE_METRICS}
+        | {"worst_environment": worst.get((run.cell.dataset.name, run.cell.method, run.seed))}
         | {f"{part}_graphs": size for part, size in sizes[run.cell.dataset.name].items()}
         | absent
         | {name: _flat(value) for name, value in settings_of(run.cell).items()}
@@ -122,6 +132,16 @@ def summary(results: Results) -> dict[str, float]:
 
 def seed_rows(results: Results) -> list[Row]:
     return [_run_row(run) for run in results.outcomes if run.status == "finished"]
+
+
+def environment_rows(results: Results) -> list[Row]:
+    return [
+        dict(zip(ENVIRONMENT_FIELDS, (column.name, *run, found.column, value, found.sizes[value], score), strict=True))
+        for column in results.columns
+        for found in column.environments
+        for run, scores in found.scores.items()
+        for value, score in scores.items()
+    ]
 
 
 def curve_rows(curves: Curves) -> list[Row]:

@@ -7,16 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from graphshift.datasets.building.partitions import codes
 from graphshift.errors import UserError
 from graphshift.graphs.store import GraphStore
 from graphshift.inputs.cells import plain_name
 from graphshift.registry import SOURCES
-from graphshift.splits.partitions import codes
 from graphshift.study.plan import Dataset
 from graphshift.study.records import SPLIT
 from graphshift.tensor_files import read_tensors
 
-SOURCE_RULES = {"molhiv": "scaffold"}  # how the authors of a source split it
+# How the authors of a source split it.
+SOURCE_RULES = dict.fromkeys(("molhiv", "esol", "freesolv", "lipophilicity", "tox21", "sider", "clintox"), "scaffold")
+SOURCE_RULES |= {"drugood-ec50-assay": "group"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Groups:
 def find_groups(dataset: Dataset, ids: np.ndarray) -> Groups:
     """`ids` are the test graphs' numbers in the store."""
     by, singly = dataset.split.get("by"), np.arange(len(ids))
-    rule = SOURCE_RULES.get(dataset.source) if by == "source" else by
+    rule = SOURCE_RULES.get(dataset.source) if by == "source" and dataset.is_downloaded else by
     if rule not in ("scaffold", "group"):
         return Groups("graph", singly)
     try:
@@ -53,6 +55,8 @@ def _scaffolds(dataset: Dataset, ids: np.ndarray) -> np.ndarray:
 
 
 def _column_values(dataset: Dataset, ids: np.ndarray) -> np.ndarray:
+    if dataset.split["by"] == "source":
+        return codes(GraphStore(dataset.folder)[f"column.{dataset.columns[0]}"][ids].tolist())
     source, lines = SOURCES[dataset.source], GraphStore(dataset.folder)["graph.line"]
     data = source(source.Settings(**dataset.settings)).input
     column = data.index(dataset.split["column"])

@@ -7,6 +7,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any
 
+from graphshift.report.environments import Environments, environments_of
 from graphshift.report.names import display_names
 from graphshift.report.outcomes import Outcome
 from graphshift.report.resampling import Resampling, resample
@@ -82,6 +83,10 @@ class Column:
     @property
     def draws(self) -> Draws | None:
         return self.resampling.scores.draw if self.resampling else None
+
+    @cached_property
+    def environments(self) -> list[Environments]:
+        return environments_of(self.dataset, [run for cell in self.cells.values() for run in cell.finished])
 
     @cached_property
     def tests(self) -> dict[str, Estimate]:

@@ -8,7 +8,7 @@ from typing import Any
 from graphshift.scoring.metrics import METRICS
 from graphshift.scoring.statistics import Estimate, Interval
 
-FRACTIONS = ("accuracy", "roc_auc")
+FRACTIONS = tuple(name for name, metric in METRICS.items() if metric.higher_is_better)
 NOTHING = "\N{EN DASH}"
 
 

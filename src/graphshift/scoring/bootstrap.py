@@ -10,6 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from graphshift.scoring.labels import known_rows, one_label
+from graphshift.scoring.metrics import METRICS
 from graphshift.scoring.statistics import Draw
 
 RESAMPLES = 1000
@@ -47,7 +49,7 @@ def resampled_scores(metric: str, y: np.ndarray, outputs: Sequence[np.ndarray], 
 
     A resample that lacks a class has no ROC-AUC, and is left out.
     """
-    score, rng, size = SCORERS[metric](y, outputs), np.random.default_rng(0), int(groups.max()) + 1
+    score, rng, size = _scorer(metric, y, outputs), np.random.default_rng(0), int(groups.max()) + 1
     step, blocks = max(1, MOST_COUNTS // len(y)), []
     for start in range(0, RESAMPLES, step):
         resamples = min(step, RESAMPLES - start)
@@ -63,8 +65,23 @@ def effective_groups(metric: str, y: np.ndarray, groups: np.ndarray) -> float:
 
     In ROC-AUC both classes weigh the same, so a graph of the rare class counts for many.
     """
-    weights = np.bincount(groups, 1 / np.bincount(y)[y] if metric == "roc_auc" else None)
+    y = one_label(y)
+    weights = np.bincount(groups, 1 / np.bincount(y)[y] if METRICS[metric].ranks else None)
     return float(weights.sum() ** 2 / (weights**2).sum())
+
+
+def _scorer(metric: str, y: np.ndarray, outputs: Sequence[np.ndarray]) -> Scorer:
+    """With several end points, the mean over those that have a score in the resample."""
+    if y.ndim == 1:
+        return SCORERS[metric](y, outputs)
+    scorers = [(rows, SCORERS[metric](y[rows, at], [o[rows, at, None] for o in outputs])) for at, rows in known_rows(y)]
+
+    @np.errstate(invalid="ignore")
+    def score(counts: np.ndarray) -> np.ndarray:
+        scores = np.array([of_one(counts[rows]) for rows, of_one in scorers])
+        return np.nansum(scores, axis=0) / np.isfinite(scores).sum(0)
+
+    return score
 
 
 def _accuracy(y: np.ndarray, outputs: Sequence[np.ndarray]) -> Scorer:
@@ -75,6 +92,28 @@ def _accuracy(y: np.ndarray, outputs: Sequence[np.ndarray]) -> Scorer:
 def _rmse(y: np.ndarray, outputs: Sequence[np.ndarray]) -> Scorer:
     squares = np.array([(each[:, 0].astype(np.float64) - y) ** 2 for each in outputs])
     return lambda counts: np.sqrt(squares @ counts.astype(float) / counts.sum(0))
+
+
+def _mae(y: np.ndarray, outputs: Sequence[np.ndarray]) -> Scorer:
+    errors = np.array([np.abs(each[:, 0].astype(np.float64) - y) for each in outputs])
+    return lambda counts: errors @ counts.astype(float) / counts.sum(0)
+
+
+def _average_precision(y: np.ndarray, outputs: Sequence[np.ndarray]) -> Scorer:
+    """A run's `reach`, [levels + 1, graphs], marks how many of the positives' levels lie above each graph."""
+    positives, rankings = np.flatnonzero(y == 1), []
+    for each in outputs:
+        levels = np.unique(-each[positives, 0])
+        places = np.searchsorted(levels, -each[:, 0])
+        rankings.append(csr_array((np.ones(len(y)), (places, np.arange(len(y)))), (len(levels) + 1, len(y))))
+
+    def score(counts: np.ndarray) -> np.ndarray:
+        hits, total = counts * (y == 1)[:, None], counts[positives].sum(0)
+        found = [(reach @ hits, np.cumsum(reach @ counts, 0).clip(1)) for reach in rankings]
+        sums = np.array([(new * np.cumsum(new, 0) / picks).sum(0) for new, picks in found])
+        return sums / np.where((total > 0) & (total < counts.sum(0)), total, np.nan)
+
+    return score
 
 
 def _roc_auc(y: np.ndarray, outputs: Sequence[np.ndarray]) -> Scorer:
@@ -100,4 +139,10 @@ def _roc_auc(y: np.ndarray, outputs: Sequence[np.ndarray]) -> Scorer:
     return score
 
 
-SCORERS = {"accuracy": _accuracy, "roc_auc": _roc_auc, "rmse": _rmse}
+SCORERS = {
+    "accuracy": _accuracy,
+    "roc_auc": _roc_auc,
+    "average_precision": _average_precision,
+    "rmse": _rmse,
+    "mae": _mae,
+}

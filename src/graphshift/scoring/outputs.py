@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from graphshift.scoring.labels import is_known
+
 
 def log_probabilities(logits: np.ndarray) -> np.ndarray:
     """[graphs, classes]"""
@@ -34,4 +36,7 @@ def losses(y: np.ndarray, outputs: np.ndarray) -> np.ndarray:
 
 
 def mean_loss(y: np.ndarray, outputs: np.ndarray) -> float:
+    """Over the graphs, or with several end points over the known cells."""
+    if y.ndim == 2:
+        y, outputs = y[known := is_known(y)], outputs[known, None]
     return float(losses(y, outputs).mean())

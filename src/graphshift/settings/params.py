@@ -75,7 +75,7 @@ class StudyParams(Scope):
 class Params(Settings):
     study: str
     mlflow: bool = True
-    plugins: list[str] = []  # Python files that define methods or backbones
+    plugins: list[str] = []  # Python files that define methods, backbones or data sets
     defaults: Scope = Field(default_factory=Scope)
     studies: dict[Name, StudyParams] = {}
     datasets: dict[Name, Values] = {}

@@ -1,6 +1,6 @@
 """The settings that every method, or every data set, shares."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -36,6 +36,14 @@ BACKBONE_SETTINGS = {
 }
 
 
+# The settings that one optimiser or schedule alone reads.
+TRAINING_READERS = {
+    "momentum": ("optimiser", "sgd"),
+    "decay_after": ("schedule", "steps"),
+    "decay_factor": ("schedule", "steps"),
+}
+
+
 class TrainingSettings(Settings):
     epochs: int = Field(100, ge=1)
     batch_size: int = Field(32, ge=1)
@@ -43,6 +51,22 @@ class TrainingSettings(Settings):
     weight_decay: float = Field(0.0, ge=0)
     patience: int | None = Field(None, ge=1)  # stop after this many epochs without a better validation score
     sampling: Literal["shuffled", "class-balanced"] = "shuffled"
+    optimiser: Literal["adam", "adamw", "sgd"] = "adam"
+    momentum: float = Field(0.9, ge=0, lt=1)
+    clip_norm: float | None = Field(None, gt=0)  # a longer gradient is scaled down to this length
+    schedule: Literal["constant", "steps", "cosine"] = "constant"
+    decay_after: list[Annotated[int, Field(ge=1)]] = []  # the epochs after which `steps` lowers the rate
+    decay_factor: float = Field(0.1, gt=0, le=1)
+    warmup_epochs: float = Field(0.0, ge=0)
+
+    def objection(self) -> str | None:
+        """To a setting that would do nothing."""
+        if self.schedule == "steps" and not self.decay_after:
+            return "`training.schedule: steps` needs `training.decay_after`, a list of epochs."
+        for name, (choice, reader) in TRAINING_READERS.items():
+            if getattr(self, choice) != reader and getattr(self, name) != type(self).model_fields[name].default:
+                return f"only `training.{choice}: {reader}` reads `training.{name}`. Set the one, or remove the other."
+        return None
 
 
 class SplitSettings(Settings):
@@ -54,6 +78,7 @@ class SplitSettings(Settings):
     val_share: float | None = Field(None, gt=0, lt=1)
     test_share: float | None = Field(None, gt=0, lt=1)
     validate_on_largest: float | None = Field(None, gt=0, lt=1)  # this share of the training graphs replaces `val`
+    keep_id_val: bool = False  # rows that a column marks `id_val` choose a second epoch, and are not left out
     max_train: int | None = Field(None, ge=1)
     max_val: int | None = Field(None, ge=1)
     max_test: int | None = Field(None, ge=1)

@@ -8,6 +8,7 @@ from scipy.special import rel_entr
 
 from graphshift.bayes.hdp_mixture import HDPMixture
 from graphshift.graphs.store import GraphStore
+from graphshift.scoring.labels import one_label
 from graphshift.shift.descriptors import DESCRIPTORS, describe
 from graphshift.shift.environments import MOST_FITTED, Environments, sample
 from graphshift.shift.words import documents
@@ -35,7 +36,7 @@ def compare_environments(store: GraphStore, split: Mapping[str, np.ndarray]) -> 
                 "graphs": len(ids),
                 "shares": (np.bincount(found[part], minlength=environments.count) / len(ids)).tolist(),
                 "unfamiliar": float(np.mean(densities[part] < lowest - 1e-9)),  # graphs of one shape tie
-                "label_explained": explained_share(store["y"][ids], found[part], len(store.schema.classes)),
+                "label_explained": explained_share(one_label(store["y"][ids]), found[part], len(store.schema.classes)),
             }
             for part, ids in sampled.items()
         },

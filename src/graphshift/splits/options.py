@@ -65,6 +65,9 @@ def resolve_split(settings: SplitSettings, source: Source) -> SplitSettings:
             rules = "scaffold, size, random, date:COLUMN, group:COLUMN or column:COLUMN"
             raise UserError(f"{error} A split is one of {rules}.") from None
 
+    if settings.keep_id_val and by != "column":
+        raise UserError("only a split by a column reads `split.keep_id_val`. Remove it.")
+
     shares = {"val_share": settings.val_share, "test_share": settings.test_share}
     if by == "source" and any(shares.values()):
         raise UserError(f"the source's own split has fixed shares. Leave them out, or set `split.by` to {choices}.")

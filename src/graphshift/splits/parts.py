@@ -5,13 +5,14 @@ import numpy as np
 from graphshift.errors import UserError
 from graphshift.graphs.schema import PARTS
 from graphshift.graphs.store import GraphStore
+from graphshift.scoring.labels import is_known, known_rows, one_label
 from graphshift.settings.shared import SplitSettings
 
 
 def make_split(store: GraphStore, settings: SplitSettings, parts: np.ndarray | None = None) -> dict[str, np.ndarray]:
     """The graphs of each part, cut down to the limits. `parts` has a position in `PARTS` for each graph; by default
     those of the source."""
-    limits = {"train": settings.max_train, "val": settings.max_val, "test": settings.max_test}
+    limits = {"train": settings.max_train, "val": settings.max_val, "id_val": settings.max_val}
     split: dict[str, np.ndarray] = {}
     parts = store["part"] if parts is None else parts
     whole = {part: np.flatnonzero(parts == number) for number, part in enumerate(PARTS)}
@@ -19,16 +20,16 @@ def make_split(store: GraphStore, settings: SplitSettings, parts: np.ndarray | N
         whole["val"] = largest(store, whole["train"], settings.validate_on_largest)
         whole["train"] = np.setdiff1d(whole["train"], whole["val"])
     for number, (part, ids) in enumerate(whole.items()):
-        if len(ids) or part != "id_test":
+        if len(ids) or not part.startswith("id_"):
             rng = np.random.default_rng([settings.seed, number])
-            split[part] = subsample(ids, store["y"][ids], limits.get(part, settings.max_test), rng)
+            split[part] = subsample(ids, one_label(store["y"][ids]), limits.get(part, settings.max_test), rng)
     return split
 
 
 def largest(store: GraphStore, ids: np.ndarray, share: float) -> np.ndarray:
     """About that share of each class's graphs, those with most nodes. Graphs of one size stay together."""
     sizes, chosen = np.diff(store["node_ptr"])[ids], np.zeros(len(ids), bool)
-    classes = store["y"][ids] if store.schema.classes else np.zeros(len(ids))
+    classes = one_label(store["y"][ids]) if store.schema.classes else np.zeros(len(ids))
     for label in np.unique(classes):
         own = classes == label
         chosen |= own & (sizes > np.quantile(sizes[own], 1 - share, method="lower"))
@@ -44,10 +45,11 @@ def subsample(ids: np.ndarray, labels: np.ndarray, limit: int | None, rng: np.ra
 
 
 def class_counts(store: GraphStore, ids: np.ndarray) -> dict[str, int]:
-    """Empty for regression."""
+    """Of the known cells, if there are several end points. Empty for regression."""
     if not store.schema.classes:
         return {}
-    counts = np.bincount(store["y"][ids], minlength=len(store.schema.classes))
+    y = store["y"][ids]
+    counts = np.bincount(y[is_known(y)], minlength=len(store.schema.classes))
     return dict(zip(store.schema.classes, counts.tolist(), strict=True))
 
 
@@ -59,9 +61,18 @@ def require_scorable(dataset: str, store: GraphStore, split: dict[str, np.ndarra
             problem = f"is empty ({', '.join(f'{len(each)} {name}' for name, each in split.items())})"
         elif counts and sum(count > 0 for count in counts.values()) < 2:
             problem = f"has fewer than two classes ({', '.join(f'{n} of {name!r}' for name, n in counts.items())})"
+        elif store.schema.endpoints and (unusable := _unusable_endpoints(store, ids, part)):
+            problem = f"has too few values of {', '.join(map(repr, unusable))}"
         else:
             continue
         raise UserError(f"The {part} split of '{dataset}' {problem}, so it cannot be scored. {_way_out(settings)}")
+
+
+def _unusable_endpoints(store: GraphStore, ids: np.ndarray, part: str) -> list[str]:
+    """Training needs every end point. Another part needs one, because a score is the mean over those that have one."""
+    y, names, least = store["y"][ids], store.schema.endpoints, 2 if store.schema.classes else 1
+    unusable = [names[at] for at, rows in known_rows(y) if len(np.unique(y[rows, at])) < least]
+    return unusable if part == "train" or len(unusable) == len(names) else []
 
 
 def _way_out(settings: SplitSettings) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from graphshift.datasets.base import Source
+from graphshift.datasets.building.partitions import TRAIN, VAL, codes, cut, fill, stratified_order
 from graphshift.datasets.file import File
 from graphshift.datasets.network import UserNetwork
 from graphshift.errors import UserError
@@ -17,8 +18,8 @@ from graphshift.inputs.base import listed
 from graphshift.inputs.cells import clean, is_missing, plain_name
 from graphshift.inputs.dates import read_dates
 from graphshift.inputs.table import MoleculeInput
+from graphshift.scoring.labels import one_label
 from graphshift.settings.shared import SplitSettings
-from graphshift.splits.partitions import TRAIN, VAL, codes, cut, fill, stratified_order
 
 if TYPE_CHECKING:
     from graphshift.inputs.structures import Structure
@@ -31,10 +32,9 @@ _PART_NAMES = {
     "val": ("val", "valid", "validation", "validate", "dev", "ood val", "ood valid", "val ood"),
     "test": ("test", "testing", "te", "holdout", "hold out", "ood test", "test ood"),
     "id_test": ("id test", "iid test", "test id", "test iid"),
+    "id_val": ("id val", "iid val", "val id", "val iid", "id valid", "iid valid"),
 }
-_ID_VAL = len(PARTS)  # validates only where nothing else does
 _PART_CODES = {name: PARTS.index(part) for part, names in _PART_NAMES.items() for name in names}
-_PART_CODES |= dict.fromkeys(("id val", "iid val", "val id", "val iid", "id valid", "iid valid"), _ID_VAL)
 
 
 class Population:
@@ -160,7 +160,8 @@ def _given(graphs: Population, settings: SplitSettings) -> np.ndarray:
             )
         meanings[cell] = _PART_CODES.get(name, UNUSED)
     parts = np.array([meanings[cell] for cell in cells], np.int8)
-    parts[parts == _ID_VAL] = UNUSED if VAL in parts else VAL
+    if VAL not in parts or not settings.keep_id_val:  # they validate where nothing else does
+        parts[parts == PARTS.index("id_val")] = UNUSED if VAL in parts else VAL
     if VAL not in parts and (pool := parts == TRAIN).any():
         groups = codes(graphs.parents[pool].tolist())
         order = stratified_order(_strata(graphs.store)[pool], groups, np.random.default_rng(settings.seed))
@@ -174,7 +175,7 @@ def _random(graphs: Population, settings: SplitSettings) -> np.ndarray:
 
 
 def _strata(store: GraphStore) -> np.ndarray:
-    return store["y"] if store.schema.classes else np.zeros(len(store), np.int64)
+    return one_label(store["y"]) if store.schema.classes else np.zeros(len(store), np.int64)
 
 
 def _shares(settings: SplitSettings) -> tuple[float, float]:

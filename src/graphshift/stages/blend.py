@@ -40,10 +40,10 @@ def blend_members(run: Run) -> None:
 
 
 def _blended(members: list[Arrays], run: Run) -> Arrays:
-    is_regression = not run.cell.dataset.classes
-    return {
-        name: blend([each[name] for each in members], run.cell.weights, is_regression)
-        if name.endswith(".logits")
-        else array
-        for name, array in members[0].items()
-    }
+    """The members' second epochs, chosen on `id_val`, are not blended."""
+    cell, blended = run.cell, {name: array for name, array in members[0].items() if "_at_id_best" not in name}
+    for name in (name for name in list(blended) if name.endswith(".logits")):
+        # Each end point's logit stands alone, whereas those of several classes belong together.
+        outputs = [each[name].reshape(-1, 1) if cell.dataset.endpoints else each[name] for each in members]
+        blended[name] = blend(outputs, cell.weights, not cell.dataset.classes).reshape(members[0][name].shape)
+    return blended

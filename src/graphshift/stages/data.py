@@ -17,11 +17,10 @@ from graphshift.study.records import FEATURES, SPLIT, Record
 from graphshift.tensor_files import read_tensors, write_tensors
 
 
-def download(source: str) -> None:
-    for upstream in SOURCES[source].upstream:
-        from graphshift.datasets.building.download import (
-            fetch,  # only a real source pays for importing the network code
-        )
+def download(source: str, smiles: bool = False) -> None:
+    """The files that the source's graphs need, or with `smiles` those that only their SMILES do."""
+    for upstream in SOURCES[source].smiles_upstream if smiles else SOURCES[source].upstream:
+        from graphshift.datasets.building.download import fetch  # only a real source pays for the network code
 
         fetch(upstream, DOWNLOADS)
 
@@ -40,7 +39,7 @@ def prepare(dataset: Dataset) -> None:
     scratch = dataset.folder / "scratch"
     scratch.mkdir(parents=True, exist_ok=True)
     remove_drafts(dataset.folder)
-    store = write_store(dataset.folder, source.schema(), source.graphs(DOWNLOADS, scratch))
+    store = write_store(dataset.folder, *source.build(DOWNLOADS, scratch))
     sizes = {"graphs": len(store), "nodes": len(store["x"]), "edges": len(store["edges"])}
     record.finish(dataset.folder, sizes, checksum=store.checksum)
     shutil.rmtree(scratch)
@@ -69,6 +68,11 @@ def derive(dataset: Dataset, derived: Derived) -> None:
     record.params |= {"split": dataset.split} if derived.reads_split else {}
     derivation = DERIVED[derived.name]
     parts = read_tensors(dataset.split_folder / SPLIT)[0] if derived.reads_split else {}
-    computed = derivation.compute(derivation.Settings(**derived.settings), GraphStore(dataset.folder), parts)
+    if derived.reads_smiles:
+        for smiles in (False, True):
+            download(dataset.source, smiles)
+        computed = derivation.from_smiles(_source_of(dataset).smiles(DOWNLOADS))
+    else:
+        computed = derivation.compute(derivation.Settings(**derived.settings), GraphStore(dataset.folder), parts)
     write_tensors(derived.folder / FEATURES, computed.arrays, computed.header)
     record.finish(derived.folder, computed.metrics)

@@ -1,5 +1,7 @@
 """Score a trained run. This is the only stage that shows a model the test split."""
 
+from itertools import product
+
 import numpy as np
 
 from graphshift.estimators.explanations import explain
@@ -9,8 +11,8 @@ from graphshift.registry import SOURCES
 from graphshift.scoring.metrics import METRICS
 from graphshift.study.attempts import attempt
 from graphshift.study.evaluations import begin_evaluation
-from graphshift.study.plan import Run
-from graphshift.study.records import MODEL, PREDICTIONS, Record, read_record, record_path
+from graphshift.study.plan import Dataset, Run
+from graphshift.study.records import ID_MODEL, MODEL, PREDICTIONS, Record, read_record, record_path
 from graphshift.tensor_files import Arrays, write_tensors
 from graphshift.training.hardware import choose_device
 from graphshift.training.run_setup import load_parts, new_record
@@ -31,18 +33,24 @@ def _evaluate(run: Run, threads: int) -> Record:
         record.finish(folder, {}, diverged=True, divergence=trained.details["divergence"])
         return record
 
-    model = model_class(run.cell.base).load(folder / MODEL, device)
     parts = load_parts(run.cell, store, ("test", "id_test"), device)
+    files = {"": MODEL} | ({"_at_id_best": ID_MODEL} if "id_best_epoch" in trained.metrics else {})
+    models = {suffix: model_class(run.cell.base).load(folder / file, device) for suffix, file in files.items()}
     scores = {"val": trained.metrics["val"]}
     predictions: Arrays = {}
-    for part, graphs in parts.items():
+    for (suffix, model), (part, graphs) in product(models.items(), parts.items()):
         logits = model.predict(graphs)
         if not np.isfinite(logits).all():
             record.finish(folder, {}, diverged=True, divergence=f"the {part} logits were not finite")
             return record
-        official = SOURCES[dataset.source].official_score(graphs.labels, logits)
-        scores[part] = METRICS[dataset.metric].compute(graphs.labels, logits) if official is None else official
-        predictions |= {f"{part}.ids": graphs.ids, f"{part}.y": graphs.labels, f"{part}.logits": logits}
+        scores[part + suffix] = _score(dataset, store, graphs.labels, logits)
+        predictions |= {f"{part}.ids": graphs.ids, f"{part}.y": graphs.labels, f"{part}.logits{suffix}": logits}
     write_tensors(folder / PREDICTIONS, predictions, {"classes": dataset.classes})
-    record.finish(folder, scores | explain(model, store, parts["test"], folder))
+    record.finish(folder, scores | explain(models[""], store, parts["test"], folder))
     return record
+
+
+def _score(dataset: Dataset, store: GraphStore, y: np.ndarray, logits: np.ndarray) -> float:
+    """By the benchmark's own evaluator, unless the study chose another metric."""
+    official = SOURCES[dataset.source].official_score(y, logits) if dataset.metric == store.schema.metric else None
+    return METRICS[dataset.metric].compute(y, logits) if official is None else official

@@ -1,15 +1,18 @@
 """Train one run. This stage loads the training and validation graphs only."""
 
+import shutil
 import sys
 
 from graphshift.estimators.kinds import model_class
-from graphshift.files import remove_drafts
+from graphshift.files import remove_drafts, replacing
 from graphshift.graphs.store import GraphStore
 from graphshift.settings.shared import ModelSettings, TrainingSettings
 from graphshift.study.attempts import attempt, started_record
+from graphshift.study.continuing import run_to_continue
 from graphshift.study.plan import Run
 from graphshift.study.records import (
     CHECKPOINT,
+    ID_MODEL,
     MODEL,
     STARTED_RUN,
     VALIDATION,
@@ -31,13 +34,18 @@ def train(run: Run, threads: int = 1) -> Record:
 def _train(run: Run, threads: int) -> Record:
     cell, folder, device = run.cell, run.folder, choose_device(threads)
     store = GraphStore(cell.dataset.folder)
-    graphs = load_parts(cell, store, ("train", "val"), device)
+    graphs = load_parts(cell, store, ("train", "val", "id_val"), device)
 
     record = new_record("train", run, store, device)
     if earlier := started_record(run):
         record.id = earlier.id  # every attempt is the same run in MLflow
         if (folder / CHECKPOINT).exists():
             record.started, record.details["resumes"] = earlier.started, earlier.details.get("resumes", 0) + 1
+            record.details |= {key: earlier.details[key] for key in ("continues",) if key in earlier.details}
+    if not (folder / CHECKPOINT).exists() and (shorter := run_to_continue(run, store.checksum)):
+        with replacing(folder / CHECKPOINT) as draft:
+            shutil.copyfile(shorter.folder / CHECKPOINT, draft)
+        record.details["continues"] = shorter.folder.as_posix()
     record.write(folder / STARTED_RUN)
     record_path(folder, "evaluate").unlink(missing_ok=True)
     remove_drafts(folder)
@@ -50,7 +58,8 @@ def _train(run: Run, threads: int) -> Record:
     model = model_class(cell.base).untrained(
         cell.base, cell.settings, ModelSettings(**cell.model), graphs["train"], run.seed
     )
-    progress = model.fit(graphs["train"], graphs["val"], TrainingSettings(**cell.training), folder / CHECKPOINT, show)
+    training = TrainingSettings(**cell.training)
+    progress = model.fit(graphs["train"], graphs["val"], training, folder / CHECKPOINT, show, graphs.get("id_val"))
     write_history(folder, progress.history)  # a kill may have fallen between the last checkpoint and its line
 
     metrics = {
@@ -66,5 +75,9 @@ def _train(run: Run, threads: int) -> Record:
         predictions = {"val.ids": val.ids, "val.y": val.labels, "val.logits": model.predict(val)}
         write_tensors(folder / VALIDATION, predictions, {"classes": cell.dataset.classes})
         best = {"best_epoch": progress.best_epoch, "val": progress.best["val"], "val_loss": progress.best["val_loss"]}
-        record.finish(folder, best | metrics)
+        if progress.id_best_epoch:
+            model.save(folder / ID_MODEL, progress.id_best_weights)
+            id_best = progress.history[progress.id_best_epoch - 1]
+            best |= {"id_best_epoch": progress.id_best_epoch, "id_val": id_best["id_val"]}
+        record.finish(folder, best | metrics, reads_length=progress.reads_length)
     return record

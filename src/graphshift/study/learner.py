@@ -14,6 +14,7 @@ class Learner:
     name: ClassVar[str]
     search_space: ClassVar[SearchSpace] = {}
     is_network: ClassVar[bool] = False  # only a network reads `model:` and `training:`
+    reads_fingerprints: ClassVar[bool] = False
     step_cost: ClassVar[int] = 1  # roughly, in steps of ERM; it only decides which runs start first
     fixed_network: ClassVar[dict[str, Any]] = {}  # the settings of `model:` that it ignores, and what it does instead
 

@@ -29,6 +29,8 @@ class Dataset(BaseModel):
     missing_dependencies: list[str]
     folder: Path  # the graph store, which every variant with the same source settings shares
     split_folder: Path
+    endpoints: list[str] = []  # if there are several
+    columns: list[str] = []  # of the store, each a division into environments
 
 
 class Derived(BaseModel):
@@ -37,6 +39,7 @@ class Derived(BaseModel):
     name: str
     settings: dict[str, Any]
     reads_split: bool = False
+    reads_smiles: bool = False
     folder: Path
 
 
@@ -54,6 +57,7 @@ class Cell(BaseModel):
     objection: str | None
     folder: Path
     code: dict[str, str] = {}  # the identity of each part of the code that the key holds
+    key_inputs: list[Any] = []  # what was hashed for its folder's name
     evaluation: str | None = None  # the key of the code that scores a trained run
     fixed_network: dict[str, Any] = {}  # where the method does not follow `model`
     step_cost: int = 1
@@ -76,6 +80,11 @@ class Cell(BaseModel):
     @property
     def is_network(self) -> bool:
         return bool(self.model)
+
+    def key_with(self, epochs: int) -> str:
+        """The name that its folder would have with another number of epochs."""
+        method, settings, *rest = self.key_inputs
+        return digest(method, settings | {"training": settings["training"] | {"epochs": epochs}}, *rest)
 
     def run(self, seed: int) -> "Run":
         return Run(self, seed)

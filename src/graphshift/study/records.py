@@ -26,6 +26,7 @@ STARTED_RUN = "run.json"  # a training record, written before the first epoch so
 HISTORY = "history.jsonl"
 CHECKPOINT = "checkpoint.safetensors"
 MODEL = "model.safetensors"
+ID_MODEL = "id-model.safetensors"  # of the best epoch on `id_val`, where the data set has that part
 PREDICTIONS = "predictions.safetensors"
 VALIDATION = "validation.safetensors"  # predictions too, kept apart so that no choice needs the file of the test split
 EXPLANATIONS = "explanations.safetensors"

@@ -11,7 +11,12 @@ from typing import Any
 import torch
 from torch import nn
 
+from graphshift.methods.base import Method
+from graphshift.methods.clock import Clock
 from graphshift.tensor_files import Arrays, read_tensors, write_tensors
+from graphshift.training.own_state import own_state, restore_own_state
+
+IN_HEADER = ("history", "best_epoch", "id_best_epoch", "reads_length")
 
 
 @dataclass
@@ -19,6 +24,9 @@ class Progress:
     history: list[dict[str, Any]] = field(default_factory=list)
     best_epoch: int | None = None
     best_weights: Arrays = field(default_factory=dict)
+    id_best_epoch: int | None = None  # on `id_val`, where the data set has it
+    id_best_weights: Arrays = field(default_factory=dict)
+    reads_length: bool = False  # the method or the schedule has asked for the share of training done
     divergence: str | None = None  # what turned non-finite, and when
 
     @property
@@ -35,13 +43,15 @@ def load_weights(module: nn.Module, weights: Arrays) -> None:
     module.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
 
 
-def save_checkpoint(path: Path, method: nn.Module, optimiser: nn.Module, progress: Progress) -> None:
-    groups = {"method": weights_of(method), "optimiser": weights_of(optimiser), "best": progress.best_weights}
+def save_checkpoint(path: Path, method: Method, optimiser: nn.Module, progress: Progress) -> None:
+    own, own_arrays = own_state(method)
+    groups = {"method": weights_of(method), "optimiser": weights_of(optimiser), "own": own_arrays}
+    groups |= {"best": progress.best_weights, "id_best": progress.id_best_weights}
     arrays = {f"{group}/{name}": array for group, weights in groups.items() for name, array in weights.items()}
-    write_tensors(path, arrays, {"history": progress.history, "best_epoch": progress.best_epoch})
+    write_tensors(path, arrays, {name: getattr(progress, name) for name in IN_HEADER} | {"own": own})
 
 
-def resume(path: Path, method: nn.Module, optimiser: nn.Module) -> Progress:
+def resume(path: Path, method: Method, optimiser: nn.Module, clock: Clock) -> Progress:
     """Load the checkpoint into `method` and `optimiser`, if there is one."""
     if not path.exists():
         return Progress()
@@ -50,6 +60,13 @@ def resume(path: Path, method: nn.Module, optimiser: nn.Module) -> Progress:
     def group(prefix: str) -> Arrays:
         return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
+    if "own" in header:  # the first release stored no more than weights
+        for line in header["history"]:  # a stage may have made an optimiser, whose state is about to be loaded
+            clock.epochs_done = line["epoch"] - 1
+            method.start_epoch(line["epoch"])
     load_weights(method, group("method/"))
     load_weights(optimiser, group("optimiser/"))
-    return Progress(header["history"], header["best_epoch"], group("best/"))
+    if "own" in header:
+        restore_own_state(method, header["own"], group("own/"))
+    stored = {name: header[name] for name in IN_HEADER if name in header}
+    return Progress(**stored, best_weights=group("best/"), id_best_weights=group("id_best/"))

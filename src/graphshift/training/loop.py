@@ -8,91 +8,90 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from graphshift.graphs.batch import GraphBatch
 from graphshift.graphs.graph_set import GraphSet
-from graphshift.methods.base import Method
-from graphshift.nn.adam import Adam
+from graphshift.methods.base import Method, Setup
+from graphshift.methods.clock import Clock
+from graphshift.nn.optimisers import Optimiser, optimiser_for
+from graphshift.scoring.labels import one_label
 from graphshift.scoring.outputs import mean_loss
 from graphshift.settings.shared import TrainingSettings
+from graphshift.study.plugins import Breach
 from graphshift.training.checkpoint import Progress, load_weights, resume, save_checkpoint, weights_of
+from graphshift.training.contract import checked_logits
 from graphshift.training.sampling import epoch_order
+from graphshift.training.schedules import is_scheduled, learning_rate
 from graphshift.training.settling import settle_statistics
+from graphshift.training.steps import Divergence, EpochLog, train_step
 
 INFERENCE_BATCH = 128
 
 
-class Divergence(Exception):
-    """Something stopped being a finite number."""
-
-
 def fit(
     method: Method,
+    setup: Setup,
     train: GraphSet,
     val: GraphSet | None,
     settings: TrainingSettings,
-    seed: int,
     checkpoint: Path,
     on_epoch: Callable[[Progress], None] = lambda progress: None,
+    id_val: GraphSet | None = None,
 ) -> Progress:
     """Train, or go on training, and leave `method` with the weights of its best validation epoch.
 
-    Without `val` that is the last epoch, with its BatchNorm statistics measured again.
+    Without `val` that is the last epoch, with its BatchNorm statistics measured again. `id_val` chooses a second epoch,
+    whose weights are in the result; it decides nothing else.
     """
-    optimiser = Adam(method.trained_parameters, settings.lr, settings.weight_decay)
-    progress = resume(checkpoint, method, optimiser)
+    optimiser, clock = optimiser_for(method.trained_parameters, settings), setup.clock
+    clock.length = settings.epochs
+    progress = resume(checkpoint, method, optimiser, clock)
     while not _is_over(progress, settings):
         epoch = len(progress.history) + 1
-        rng = _seed_epoch(seed, epoch)
+        rng, clock.epochs_done = _seed_epoch(setup.seed, epoch), epoch - 1
         method.start_epoch(epoch)
         try:
-            line = {"epoch": epoch, **train_epoch(method, optimiser, train, settings, rng)}
+            line = train_epoch(method, optimiser, clock, train, settings, rng) | {"epoch": epoch}
             line |= {} if val is None else validate(method, val)
+            line |= {} if id_val is None else {f"id_{name}": value for name, value in validate(method, id_val).items()}
         except Divergence as divergence:
             progress.divergence = f"{divergence} in epoch {epoch}"
             return progress
-        progress.history.append(line | {"ended_at": time.time()})
-        if val is None or (method.is_warm() and _is_best(method, line, progress)):
+        progress.history.append({"epoch": epoch} | line | {"ended_at": time.time()})
+        if val is None or _is_best(method, progress.history, progress.best_epoch, "val"):
             progress.best_epoch, progress.best_weights = epoch, weights_of(method)
+        if id_val is not None and _is_best(method, progress.history, progress.id_best_epoch, "id_val"):
+            progress.id_best_epoch, progress.id_best_weights = epoch, weights_of(method)
+        progress.reads_length |= clock.was_length_read
         save_checkpoint(checkpoint, method, optimiser, progress)
         on_epoch(progress)
+    if progress.best_epoch is None:
+        raise Breach(method, "is_warm", f"was false in all {settings.epochs} epochs. Mend it, or raise `epochs`")
     load_weights(method, progress.best_weights)
     if val is None:
-        order = epoch_order(train.labels, settings.sampling, _seed_epoch(seed, len(progress.history) + 1))
+        rng = _seed_epoch(setup.seed, len(progress.history) + 1)
+        order = epoch_order(one_label(train.labels), settings.sampling, rng)
         settle_statistics(method, train.batches(settings.batch_size, order))
     return progress
 
 
-def train_step(method: Method, optimiser: Adam, batch: GraphBatch) -> tuple[list[str], Tensor]:
-    """The names of the loss terms, and their values, [terms], still on the device."""
-    terms = method.loss(batch)
-    values = torch.stack(list(terms.values()))
-    optimiser.minimise(values.sum())
-    return list(terms), values.detach()
-
-
 def train_epoch(
-    method: Method, optimiser: Adam, train: GraphSet, settings: TrainingSettings, rng: np.random.Generator
+    method: Method,
+    optimiser: Optimiser,
+    clock: Clock,
+    train: GraphSet,
+    settings: TrainingSettings,
+    rng: np.random.Generator,
 ) -> dict[str, Any]:
-    started = time.perf_counter()
+    started, log, earlier = time.perf_counter(), EpochLog(), clock.epochs_done
     method.train()
     steps = math.ceil(len(train) / settings.batch_size)
-    order = epoch_order(train.labels, settings.sampling, rng)
-    for step, batch in enumerate(train.batches(settings.batch_size, order)):
-        names, values = train_step(method, optimiser, batch)
-        if step == 0:
-            log = values.new_empty(steps, len(names))
-        log[step] = values
-
-    # Checked once an epoch, because a look at each step would make a GPU wait. The first bad step names the cause.
-    terms = log.cpu().double().numpy()
-    if (is_bad := ~np.isfinite(terms)).any():
-        first = is_bad[is_bad.any(axis=1).argmax()]
-        culprits = ", ".join(f"'{name}'" for name, bad in zip(names, first, strict=True) if bad)
-        raise Divergence(f"the loss term {culprits} was not finite")
-    means = dict(zip(names, terms.mean(axis=0).tolist(), strict=True))
-    return {"steps": steps, "train_seconds": time.perf_counter() - started, "loss": sum(means.values()), **means}
+    for batch in train.batches(settings.batch_size, epoch_order(one_label(train.labels), settings.sampling, rng)):
+        clock.epochs_done = earlier + log.steps / steps
+        optimiser.lr = learning_rate(settings, clock, steps)
+        log.add(*train_step(method, optimiser, batch))
+    means = log.means() | ({"lr": optimiser.lr} if is_scheduled(settings) else {})
+    cost = {"steps": steps, "train_seconds": time.perf_counter() - started}
+    return cost | means | cost  # the cost stands first, and no term can replace it
 
 
 def validate(method: Method, val: GraphSet) -> dict[str, float]:
@@ -106,7 +105,7 @@ def validate(method: Method, val: GraphSet) -> dict[str, float]:
 def predict(method: Method, graphs: GraphSet) -> np.ndarray:
     """Logits, or a regression's estimates: [graphs, outputs]."""
     method.eval()
-    outputs = torch.cat([method(batch) for batch in graphs.batches(INFERENCE_BATCH)])
+    outputs = torch.cat([checked_logits(method, batch) for batch in graphs.batches(INFERENCE_BATCH)])
     return method.task.in_target_units(outputs.cpu().numpy())
 
 
@@ -117,13 +116,13 @@ def _seed_epoch(seed: int, epoch: int) -> np.random.Generator:
     return rng
 
 
-def _is_best(method: Method, line: dict[str, Any], progress: Progress) -> bool:
-    """By the validation score; of equal scores, the lower validation loss wins."""
+def _is_best(method: Method, history: list[dict[str, Any]], best_epoch: int | None, part: str) -> bool:
+    """Whether the last epoch is the best so far, by its score on `part`. Of equal scores, the lower loss wins."""
 
     def merit(line: dict[str, Any]) -> tuple[float, float]:
-        return method.task.metric.merit(line["val"]), -line["val_loss"]
+        return method.task.metric.merit(line[part]), -line[f"{part}_loss"]
 
-    return progress.best_epoch is None or merit(line) > merit(progress.best)
+    return method.is_warm() and (best_epoch is None or merit(history[-1]) > merit(history[best_epoch - 1]))
 
 
 def _is_over(progress: Progress, settings: TrainingSettings) -> bool:

@@ -17,6 +17,7 @@ def load_parts(cell: Cell, store: GraphStore, parts: tuple[Part, ...], device: t
     """Those of `parts` that the data set has."""
     derived = {each.name: Computed(*read_tensors(each.folder / FEATURES)) for each in cell.derived}
     graphs = graphs_with(store, device, derived)
+    graphs.schema = graphs.schema.model_copy(update={"metric": cell.dataset.metric})
     split, _ = read_tensors(cell.dataset.split_folder / SPLIT)
     return {part: graphs.subset(split[part]) for part in parts if part in split}
 

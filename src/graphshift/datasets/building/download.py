@@ -62,14 +62,14 @@ def _download(upstream: Upstream, wanted: list[str], scratch: Path) -> dict[str,
         files = {name: _extract(received, upstream, name) for name in wanted}
         if all(_matches(file, upstream.files[name]) for name, file in files.items()):
             return files
-    except (zipfile.BadZipFile, zlib.error, KeyError):
+    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError):
         pass  # not the archive that we expect, which is the same fault as a wrong checksum
     raise UserError(f"{upstream.url} sent content with the wrong checksum, perhaps an error page. {way_out}")
 
 
 def _extract(received: Path, upstream: Upstream, name: str) -> Path:
     if upstream.zip_folder is None:
-        return received
+        return upstream.convert(received) if upstream.convert else received
     member = PurePosixPath(upstream.zip_folder, *PurePosixPath(name).parts[1:])
     with zipfile.ZipFile(received) as archive:
         return Path(archive.extract(str(member), received.parent / "members"))

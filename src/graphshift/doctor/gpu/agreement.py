@@ -14,6 +14,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
 from graphshift.doctor.gpu.workloads import Workload
+from graphshift.training.contract import checked_terms
 
 CPU = torch.device("cpu")
 
@@ -65,7 +66,7 @@ def _steps(workload: Workload, device: torch.device) -> Iterator[tuple[np.ndarra
         method.start_epoch(1)
         torch.manual_seed(number)
         with _DrawingOnTheCPU():
-            terms = torch.stack(list(method.loss(batch).values()))
+            terms = torch.stack(list(checked_terms(method, "loss", method.loss(batch), device).values()))
         gradients = torch.autograd.grad(terms.sum(), list(method.trained_parameters()), materialize_grads=True)
         yield terms.detach().cpu().numpy(), torch.cat([each.flatten() for each in gradients]).cpu().numpy()
 

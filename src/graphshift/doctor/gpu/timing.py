@@ -9,9 +9,9 @@ from typing import Any
 import torch
 
 from graphshift.doctor.gpu.workloads import Workload
-from graphshift.nn.adam import Adam
+from graphshift.nn.optimisers import Adam
 from graphshift.training.hardware import set_up_process
-from graphshift.training.loop import train_step
+from graphshift.training.steps import train_step
 
 START_SECONDS = 120  # for every process to import torch and reach the device
 

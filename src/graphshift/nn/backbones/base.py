@@ -1,4 +1,4 @@
-"""The contract of a message-passing layer.
+"""The contracts of a message-passing layer, and of a whole network in its place.
 
 In the equations, j -> i is an edge, w_ji its weight and e_ji its features. Every layer uses both where the graphs
 have them, and passes gradients to the weights.
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from graphshift.graphs.batch import Edges
+from graphshift.graphs.batch import Edges, GraphBatch
 from graphshift.graphs.graph_set import GraphSet
 from graphshift.graphs.schema import Schema
 from graphshift.nn.blocks import Linear, norm_relu
@@ -21,11 +21,41 @@ from graphshift.settings.shared import ModelSettings
 LEAST_DEGREE = 1e-12  # keeps the gradient finite where a learnt mask has all but removed a node's edges
 
 
-class Layer(nn.Module, ABC):
+class Architecture(nn.Module, ABC):
+    """What `model.backbone` names: a `Layer` that the encoder stacks, or a whole `Backbone`."""
+
     kind: ClassVar[str] = "backbone"
     name: ClassVar[str]
     reads_arcs: ClassVar[bool] = False
 
+    @classmethod
+    def objection(cls, model: ModelSettings, schema: Schema) -> str | None:
+        """Why it cannot work on this kind of data. A study that asks for it is refused."""
+        return None
+
+    @classmethod
+    def check(cls, model: ModelSettings, graphs: GraphSet) -> None:
+        """Before training, raise a `UserError` that names a graph that it cannot read."""
+
+
+class Backbone(Architecture):
+    """A whole network, from a batch's own features to its nodes' embeddings. The encoder adds only the readout."""
+
+    def __init__(self, model: ModelSettings, node_width: int, edge_width: int) -> None:
+        super().__init__()
+
+    @classmethod
+    def objection(cls, model: ModelSettings, schema: Schema) -> str | None:
+        if model.virtual_node:
+            return f"'{cls.name}' is a whole network, with no place for `model.virtual_node`. Remove that."
+        return f"'{cls.name}' is a whole network, and cannot read a vocabulary of words." if schema.vocabulary else None
+
+    @abstractmethod
+    def forward(self, batch: GraphBatch) -> Tensor:
+        """[nodes, model.width]"""
+
+
+class Layer(Architecture):
     def __init__(self, width: int, edge_width: int, batch_norm: bool) -> None:
         super().__init__()
         self.embed_edges = Linear(edge_width, width, bias=False) if edge_width else None
@@ -33,15 +63,6 @@ class Layer(nn.Module, ABC):
     @classmethod
     def build(cls, model: ModelSettings, edge_width: int) -> Self:
         return cls(model.width, edge_width, model.batch_norm)
-
-    @classmethod
-    def objection(cls, model: ModelSettings, schema: Schema) -> str | None:
-        """Why the layer cannot work on this kind of data. A study that asks for it is refused."""
-        return None
-
-    @classmethod
-    def check(cls, model: ModelSettings, graphs: GraphSet) -> None:
-        """Before training, raise a `UserError` that names a graph that the layer cannot read."""
 
     @abstractmethod
     def forward(self, h: Tensor, edges: Edges) -> Tensor:

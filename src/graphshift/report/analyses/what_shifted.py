@@ -16,7 +16,7 @@ from graphshift.tensor_files import read_tensors
 
 Findings = dict[str, Any]  # as graphshift.shift.comparison gives them
 
-PART_NAMES = {"train": "Train", "val": "Validation", "test": "Test", "id_test": "ID test"}
+PART_NAMES = {"train": "Train", "val": "Validation", "test": "Test", "id_test": "ID test", "id_val": "ID validation"}
 MOST_COLOURED, MOST_LISTED = 6, 10
 LEAST_WORD_SHARE = 0.02
 TEXT = (
