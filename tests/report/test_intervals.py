@@ -128,7 +128,8 @@ def test_scaffolds_are_found_without_the_file(table):
     assert (found.unit, found.shortfall) == ("scaffold", "")
     assert found.of_graphs.tolist() == pd.factorize(table.smiles[ids].map(MurckoScaffoldSmiles))[0].tolist()
     assert found.count < len(ids)
-    official = data.model_copy(update={"source": "molhiv", "split": {"by": "source"}})
+    official = data.model_copy(update={"source": "molhiv", "is_downloaded": True, "split": {"by": "source"}})
+    assert find_groups(official.model_copy(update={"is_downloaded": False}), ids).unit == "graph"  # a plug-in's name
     assert find_groups(official, ids).unit == "scaffold"
     assert find_groups(official.model_copy(update={"split": {"by": "random"}}), ids).unit == "graph"
     assert "scaffolds are unknown" in find_groups(data.model_copy(update={"folder": Path("gone")}), ids).shortfall

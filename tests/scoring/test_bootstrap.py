@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import accuracy_score, roc_auc_score, root_mean_squared_error
+from sklearn.metrics import (
+    accuracy_score,
+    average_precision_score,
+    mean_absolute_error,
+    roc_auc_score,
+    root_mean_squared_error,
+)
 
 from graphshift.scoring import bootstrap as module
 from graphshift.scoring.bootstrap import SCORERS, bootstrap, effective_groups, resampled_scores
@@ -11,6 +17,8 @@ from tests.scoring.simulation import WORLDS, coverage
 REFERENCES = {
     "accuracy": lambda y, outputs, **weights: accuracy_score(y, outputs > 0, **weights),
     "roc_auc": roc_auc_score,
+    "average_precision": average_precision_score,
+    "mae": mean_absolute_error,
     "rmse": root_mean_squared_error,
 }
 

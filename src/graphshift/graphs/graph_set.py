@@ -42,6 +42,7 @@ class GraphSet:
         self.schema, self.device, self.store_size = store.schema, device, len(store)
         self.ids = np.arange(len(store))
         self._store = store
+        self._columns = {name: store[f"column.{name}"] for name in store.schema.columns}  # on the host
         self.derived_notes: dict[str, np.ndarray] = {}  # each [graphs of the store, ...]
         features = [Features("node", store["x"], store.schema.node_categories), *derived]
         if "edge_attr" in store.arrays:
@@ -71,12 +72,13 @@ class GraphSet:
 
     def values_in(self, column: str) -> list[int]:
         """Those of a column's categories that these graphs have."""
-        return np.unique(self._tensors[f"column.{column}"].cpu().numpy()[self.ids]).tolist()
+        return np.unique(self._columns[column][self.ids]).tolist()
 
     def add_column(self, name: str, values: np.ndarray, count: int) -> None:
         """Give each graph of the store one of `count` categories, [graphs], as if the source had."""
         column = Column(values=tuple(str(number + 1) for number in range(count)))
         self.schema = self.schema.model_copy(update={"columns": {**self.schema.columns, name: column}})
+        self._columns = self._columns | {name: values}
         self._tensors = self._tensors | {f"column.{name}": torch.from_numpy(values).to(self._home)}
 
     def require_trees(self, most_children: int | None = None) -> None:
