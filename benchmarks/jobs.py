@@ -2,12 +2,12 @@
 
 import compileall
 import os
-import resource
 import shutil
 import statistics
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import yaml
@@ -21,9 +21,9 @@ from graphshift.study.records import CHECKPOINT, read_history
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--config", "study=paper"]
 
 
-def _seconds(command):
+def _seconds(command, **options):
     started = time.perf_counter()
-    output = subprocess.run(command, capture_output=True, text=True, check=True)
+    output = subprocess.run(command, capture_output=True, text=True, check=True, **options)
     return time.perf_counter() - started, output.stdout + output.stderr
 
 
@@ -50,26 +50,24 @@ def start_up(device):
 
 
 def first_table(device):
-    """Study `quick` as in a new clone, on two cores: data, numba's compiling, MLflow and DVC are all counted."""
-    seconds = {}
-    for name, commit in {"first release": RELEASE, "ours": None}.items():
-        with checkout(commit) as (folder, variables):
-            compileall.compile_dir(folder / "src", quiet=1)
-            subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
-            variables["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{variables['PATH']}"
-            used, started = _children_seconds(), time.perf_counter()
-            command = [sys.executable, "-m", "snakemake", "--cores", "2"]
-            subprocess.run(command, cwd=folder, env=variables, capture_output=True, check=True)
-            seconds[name] = time.perf_counter() - started
-            if not (folder / "results/quick/report.html").exists():
-                raise RuntimeError(f"{name} wrote no report")
-        row = {"code": name, "whole command, s": seconds[name], "processor time, s": _children_seconds() - used}
-        yield row | {"share of the first release's": seconds[name] / seconds["first release"]}
+    """Study `quick` as in a new clone: data, numba's compiling, MLflow and DVC are all counted.
+
+    Both sides run at once, with a core each, because a shared machine's speed drifts by more than they differ.
+    """
+    with ThreadPoolExecutor() as pool:
+        released, ours = pool.map(_seconds_to_the_first_table, (RELEASE, None))
+    yield {"ours, s": ours, "first release, s": released, "ratio": ours / released}
 
 
-def _children_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def _seconds_to_the_first_table(commit):
+    with checkout(commit) as (folder, variables):
+        compileall.compile_dir(folder / "src", quiet=1)
+        subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
+        variables["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{variables['PATH']}"
+        seconds, output = _seconds([sys.executable, "-m", "snakemake", "--cores", "1"], cwd=folder, env=variables)
+        if not (folder / "results/quick/report.html").exists():
+            raise RuntimeError(output)
+        return seconds
 
 
 def scaling(device):
