@@ -18,14 +18,18 @@ def tables_of(file):
         yield [[cell.strip(" `▲▼°") for cell in line.split("|")[1:-1]] for line in table.splitlines()]
 
 
+def written(cell, score):
+    scale, digits = (1, 2) if set(cell.metric) == {"rmse"} else (100, 1)
+    return f"{scale * cell[score].mean():.{digits}f} ± {scale * cell[score].std():.{digits}f}"
+
+
 @pytest.mark.parametrize("file", sorted(ROOT.glob("docs/results/*.csv")), ids=lambda file: file.stem)
 def test_a_table_shows_every_cell_of_its_runs(file):
     runs, tables = pd.read_csv(file), list(tables_of(file))
     assert tables
     for (score, *datasets), _, *rows in tables:
         shown = {(row[0], name): cell for row in rows for name, cell in zip(datasets, row[1:], strict=True) if cell}
-        cells = runs.groupby(["method", "dataset"])[SCORES[score]]
-        assert shown == {key: f"{100 * each.mean():.1f} ± {100 * each.std():.1f}" for key, each in cells}
+        assert shown == {key: written(cell, SCORES[score]) for key, cell in runs.groupby(["method", "dataset"])}
 
 
 def test_the_page_on_methods_shows_the_same_runs():
