@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 from threadpoolctl import threadpool_info
 
-from benchmarks import hierarchical, jobs, mixtures, models, recurrent, report, steps
+from benchmarks import hierarchical, jobs, mixtures, models, reading, recurrent, report, steps
 from benchmarks.workloads import lay_out_project
 from graphshift.training.hardware import choose_device
 
@@ -35,6 +35,7 @@ PARTS = {
     "scaling": jobs.scaling,
     "no-op": jobs.no_op,
     "report": lambda device: [report.measure()],
+    "inspect": reading.inspecting,
     "predict": models.predicting,
     "novelty": models.novelty,
     "variational": mixtures.against_scikit_learn,

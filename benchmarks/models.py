@@ -55,7 +55,7 @@ def _finished_study(dataset, methods, epochs, **more):
     return study
 
 
-def _has_mirror():
+def has_mirror():
     if not os.environ.get("GRAPHSHIFT_MIRROR"):
         print("Skipped: GRAPHSHIFT_MIRROR is not set.")
     return bool(os.environ.get("GRAPHSHIFT_MIRROR"))
@@ -63,7 +63,7 @@ def _has_mirror():
 
 def predicting(device):
     """Whole `graphshift predict` commands on Molhiv's SMILES, once and ten times over, with a model of BBBP."""
-    if not _has_mirror():
+    if not has_mirror():
         return
     study = _finished_study("bbbp", ["forest", "erm", "ensemble"], epochs=5, deliver="model")
     chosen = deliver(study).details["comparison"]["winner"]
@@ -94,7 +94,7 @@ def _cost_of(arguments):
 
 def novelty(device):
     """The ROC-AUC with which each score tells wrong predictions from right ones; 0.5 is chance."""
-    if not _has_mirror():
+    if not has_mirror():
         return
     for dataset, method in (("bbbp", "forest"), ("ec50", "forest"), ("proteins", "erm"), ("spmotif-small", "erm")):
         (run,) = _finished_study(dataset, [method], epochs=15).runs

@@ -60,3 +60,9 @@ def test_damaged_tensors_are_refused_by_name(tmp_path, damage):
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(UserError, match=r"model\.safetensors is damaged"):
         read_tensors(path)
+
+
+def test_a_full_disk_names_the_file(tmp_path):
+    with pytest.raises(OSError, match="No space") as raised, replacing(tmp_path / "report.html"):
+        raise OSError(28, "No space left on device")
+    assert raised.value.filename == str(tmp_path / "report.html")

@@ -9,7 +9,8 @@ from graphshift.graphs.store import write_store
 from graphshift.settings.shared import SplitSettings
 from graphshift.splits.options import parse_split, resolve_split
 from graphshift.splits.parts import make_split
-from graphshift.splits.rules import Population, assign_parts
+from graphshift.splits.population import Population
+from graphshift.splits.rules import assign_parts
 
 RINGS = ["c1ccccc1", "C1CCCCC1", "c1ccncc1", "C1CCOC1", "c1ccsc1", "C1CC1"]
 
@@ -42,5 +43,6 @@ def split_lines(source, option, folder):
     """The lines of the file in each part."""
     store = write_store(folder, source.schema(), source.graphs(folder, folder))
     settings = resolve_split(SplitSettings(**parse_split(option)), source)
-    split = make_split(store, settings, assign_parts(Population(store, source), settings))
+    graphs = Population(store, source)
+    split = make_split(store, settings, assign_parts(graphs, settings), lambda: graphs.parents)
     return {part: store["graph.line"][ids].tolist() for part, ids in split.items()}

@@ -24,6 +24,10 @@ def replacing(path: Path) -> Iterator[Path]:
         with draft.open("rb") as written:
             os.fsync(written.fileno())  # or a node that loses power may keep the name and drop the content
         draft.replace(path)
+    except OSError as error:
+        if error.filename in (None, draft, str(draft)):  # a full disk names no file
+            error.filename = str(path)
+        raise
     finally:
         draft.unlink(missing_ok=True)
 
@@ -32,6 +36,11 @@ def remove_drafts(folder: Path) -> None:
     """Clear what a killed process left half written."""
     for draft in folder.glob(".*.draft"):
         draft.unlink(missing_ok=True)
+
+
+def users_path(path: str | os.PathLike[str]) -> Path:
+    """`~/a.csv` is in the home folder, but `~a.csv` may well be a file's own name."""
+    return Path(path) if os.path.lexists(path) else Path(os.path.expanduser(path))  # noqa: PTH111 (Path's would raise)
 
 
 def sha256_of(path: Path) -> str:
@@ -44,8 +53,8 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8", newline="")
 
 
-def write_json(path: Path, content: Mapping[str, Any]) -> None:
-    write_text(path, json.dumps({"format_version": FORMAT_VERSION, **content}, indent=1, allow_nan=False) + "\n")
+def write_json(path: Path, content: Mapping[str, Any], indent: int | None = 1) -> None:
+    write_text(path, json.dumps({"format_version": FORMAT_VERSION, **content}, indent=indent, allow_nan=False) + "\n")
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -24,10 +24,11 @@ from graphshift.modelling.predict import predict
 from graphshift.report.build import build_report
 from graphshift.stages.deliver import deliver
 from graphshift.stages.publish import publish
-from graphshift.study.records import PREDICTIONS
+from graphshift.study.records import MODEL, PREDICTIONS
 from graphshift.tensor_files import read_tensors, write_tensors
 from tests.molecules import study_of, write_molecules
 from tests.projects import ROOT, plan_with, run_all
+from tests.spellings import AWKWARD, respellings, write_sdf
 
 pytestmark = pytest.mark.xdist_group("delivery")
 
@@ -140,6 +141,30 @@ def test_a_damaged_file_is_refused_by_name(model, name):
     (model / name).write_bytes((model / name).read_bytes()[:-9])
     with pytest.raises(UserError, match=f"{name} is damaged.*Copy the model folder again"):
         graphshift.load_model(model)
+
+
+def test_a_file_from_another_model_is_refused_by_name(model):
+    arrays, header = read_tensors(model / "member-0.safetensors")
+    write_tensors(model / "member-0.safetensors", arrays, header | {"seed": 7})
+    with pytest.raises(UserError, match=r"member-0\.safetensors .* from another model"):
+        graphshift.load_model(model)
+
+
+def test_every_kind_of_estimator_gives_one_answer_for_a_molecule(home, tmp_path):
+    state, folder = torch.get_rng_state(), shutil.copytree(home[0] / "model", tmp_path / "model")
+    card = json.loads((folder / "model.json").read_text())
+    for cell in home[1].cells[:-1]:
+        shutil.copy(home[0] / cell.run(0).folder / MODEL, folder / "member-0.safetensors")
+        derived = {each.name: each.settings for each in cell.derived}
+        member = {"method": cell.base, "base": cell.base, "backbone": None, "derived": derived, "weight": 1}
+        alone = {"members": [member | {"newer_built_ins": [cell.base]}], "checks": {}, "checksums": {}}
+        (folder / "model.json").write_text(json.dumps(card | alone))
+        predict(folder, write_sdf(tmp_path / "a.sdf", AWKWARD, seed=1), tmp_path / "out.csv", overwrite=True)
+        from_sdf = pd.read_csv(tmp_path / "out.csv")["probability"].to_numpy().reshape(-1, 2)
+        spelt = [each for seed, smiles in enumerate(AWKWARD) for each in (smiles, *respellings(smiles, seed))]
+        from_smiles = graphshift.load_model(folder).predict(spelt)["probability"].to_numpy().reshape(-1, 4)
+        assert np.ptp(np.hstack([from_smiles, from_sdf]), axis=1).max() < 1e-5 < np.ptp(from_smiles), cell.method
+    assert torch.equal(torch.get_rng_state(), state)
 
 
 def test_the_report_says_what_was_chosen(home, monkeypatch):

@@ -7,6 +7,7 @@ from torch_geometric.data import Data, HeteroData
 from torch_geometric.io import read_tu_data
 
 from graphshift.errors import UserError
+from graphshift.graphs.graph_set import GraphSet
 from graphshift.inputs import limits
 from graphshift.inputs.opening import Rejected, open_input
 from graphshift.inputs.pyg import graph_from_pyg, save_graphs
@@ -140,3 +141,29 @@ def test_saving_refuses_to_overwrite_and_to_mix_shapes(tmp_path):
 def test_a_graph_that_no_network_could_take_is_rejected(data, reason):
     with pytest.raises(Rejected, match=reason):
         graph_from_pyg(data)
+
+
+def test_repeated_edges_loops_and_negative_labels_give_pygs_graphs(tmp_path):
+    folder = tu_folder(tmp_path, A="1, 2\n2, 1\n1, 2\n4, 4\n4, 5\n5, 4\n5, 4\n", node_labels="-2\n0\n1\n-1\n0\n")
+    theirs, source = read_tu_data(str(folder), "X")[0], source_of(folder)
+    ours = list(source.graphs(tmp_path, tmp_path))
+    assert np.hstack([graph.edge_index for graph in ours]).tolist() == theirs.edge_index.tolist()
+    assert np.vstack([graph.x for graph in ours]).ravel().tolist() == theirs.x.argmax(1).tolist()
+    assert source.remarks == ["Edges that are left out, as in PyG: 2 that are listed again, and 1 loops."]
+
+
+def test_unused_attributes_are_named_and_an_option_uses_them(tmp_path):
+    def graph(nodes):
+        edges = torch.tensor([range(nodes - 1), range(1, nodes)])
+        more = {"element": torch.arange(nodes) % 3, "length": torch.ones(nodes - 1) * nodes, "names": ["a"] * nodes}
+        return Data(edge_index=edges, y=nodes % 2, pos=torch.zeros(nodes, 2), num_nodes=nodes, **more)
+
+    save_graphs(map(graph, range(3, 7)), path := tmp_path / "g")
+    left_out, unused = source_of(path).remarks
+    assert "not saved: 'names'" in left_out
+    assert "not used: 'element', 'pos', 'length'. To use one, add `--features element`" in unused
+    store = source_of(path, features=["element", "length"]).write(tmp_path, tmp_path, tmp_path)
+    (batch,) = GraphSet(store, torch.device("cpu")).batches(4)
+    assert batch.x[:3].tolist() == [[1, 1, 0, 0], [1, 0, 1, 0], [1, 0, 0, 1]]
+    lengths = np.repeat([3, 4, 5, 6], [2, 3, 4, 5])
+    np.testing.assert_allclose(batch.edge_attr[:, 0], (lengths - lengths.mean()) / lengths.std(), atol=1e-6)

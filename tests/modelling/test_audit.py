@@ -1,12 +1,16 @@
 import json
+import operator
 import re
 
+import networkx as nx
 import numpy as np
 import pytest
 from rdkit import Chem, DataStructs
 from rdkit.Chem import rdFingerprintGenerator
+from torch_geometric.utils import from_networkx
 from typer.testing import CliRunner
 
+from graphshift import save_graphs
 from graphshift.cli.main import app
 from graphshift.datasets.file import File
 from graphshift.errors import UserError
@@ -91,3 +95,28 @@ def test_real_tables_give_their_known_counts(mirror):
     bbbp = audit(File.Settings(path=mirror / "bbbp" / "BBBP.csv", target="p_np"))
     assert (bbbp.rows, len(bbbp.rejected), bbbp.class_counts) == (2050, 11, {"0": 479, "1": 1560})
     assert (bbbp.overlap, bbbp.split_problem) == ({}, None)
+
+
+def test_renumbered_copies_are_those_that_networkx_finds(tmp_path):
+    rng, graphs = np.random.default_rng(0), [nx.gnm_random_graph(6, 7, seed) for seed in range(40)]
+    for graph in graphs:
+        nx.set_node_attributes(graph, {node: int(rng.random() < 0.1) for node in graph}, "x")
+    save_graphs([from_networkx(graph).update({"y": at % 2}) for at, graph in enumerate(graphs)], tmp_path / "g")
+    alike = {
+        tuple(at for at, other in enumerate(graphs, 1) if nx.is_isomorphic(graph, other, operator.eq))
+        for graph in graphs
+    }
+    found = audit(File.Settings(path=tmp_path / "g"), {"by": "random"}).duplicates
+    assert [tuple(each.lines) for each in found] == sorted(lines for lines in alike if len(lines) > 1) != []
+
+
+def test_mutag_has_copies_of_training_graphs_in_its_test_part(mirror):
+    assert audit(File.Settings(path=mirror / "tu/MUTAG.zip"), {"by": "random"}).overlap["train/test"] == 3
+
+
+def test_a_name_may_begin_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_table(tmp_path / "~assay.csv", smiles=molecules(3), y=[0, 1, 0])
+    assert "3 usable" in inspect("~assay.csv", "--target", "y")
+    with pytest.raises(UserError, match=r"~gone\.csv does not exist"):
+        inspect("~gone.csv", "--target", "y")

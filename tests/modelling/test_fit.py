@@ -2,14 +2,20 @@
 
 import csv
 import json
-import os
-import signal
+import shutil
+from pathlib import Path
 
+import psutil
 import pytest
+from rdkit import Chem
 
 import graphshift
 from graphshift.errors import UserError
+from graphshift.planning.planner import make_plan
+from graphshift.settings.params import parse_params
+from graphshift.stages import data
 from tests.molecules import write_molecules
+from tests.user_files import molecules, write_table
 from tests.workflow.driving import Project
 
 
@@ -23,8 +29,12 @@ def test_fit_survives_a_kill_and_its_model_predicts(tmp_path):
     out.await_epoch(process, 1)
     with pytest.raises(UserError, match="Another fit is at work"):
         graphshift.fit(tmp_path / "assay $1.csv", target="y", out=out.folder, overwrite=True)
-    os.killpg(process.pid, signal.SIGKILL)
+    assert "Another fit is at work" in out.run("snakemake", status=2)
+    children = psutil.Process(process.pid).children(recursive=True)
+    process.terminate()
     process.communicate()
+    assert children
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in psutil.wait_procs(children, timeout=10)[1])
     assert "other data or options" in home.run(*fit, "--split", "random", status=2)
 
     assert "The model is" in home.run(*fit)
@@ -37,7 +47,16 @@ def test_fit_survives_a_kill_and_its_model_predicts(tmp_path):
         rows = list(csv.DictReader(file))
     assert sum(row["prediction"] == row["y"] for row in rows) > 0.95 * len(rows)
 
-    earlier = out.trainings()
+    earlier, page = out.trainings(), (out.folder / "report.html").read_text()
+    (out.folder / "report.html").write_text(page[:1000])
+    out.run("snakemake")
+    assert (out.folder / "report.html").read_text().endswith("</html>\n")
+
+    (store,) = out.folder.glob("data/file/*")
+    (store / "x.bin").write_bytes(b"damaged")
+    shutil.rmtree(out.folder / "runs/.deliveries")
+    assert f"delete {store.relative_to(out.folder)} and run again" in out.run("snakemake", status=1)
+    shutil.rmtree(store)
     home.run(*fit, "--methods", "erm", "--overwrite")
     assert json.loads((out.folder / "model/model.json").read_text())["method"] == "erm"
     assert len(list(out.folder.glob("model/member-*"))) == 1
@@ -65,3 +84,19 @@ def test_a_folder_of_other_files_is_never_written_to(tmp_path):
     with pytest.raises(UserError, match="is not from `graphshift fit`"):
         graphshift.fit(tmp_path / "a.csv", target="y", out=tmp_path, overwrite=True)
     assert [file.name for file in tmp_path.iterdir()] == ["a.csv"]
+
+
+def test_names_stay_text_and_the_file_is_parsed_once(tmp_path, monkeypatch):
+    monkeypatch.setattr("graphshift.modelling.fit._run_workflow", lambda out, cores: None)
+    write_table(tmp_path / "a.csv", smiles=molecules(63), **{"1E66": ["2E1", "3A4", "2E1"] * 21})
+    parsed, parse = [], Chem.MolFromSmiles
+    monkeypatch.setattr(Chem, "MolFromSmiles", lambda text, **more: parsed.append(text) or parse(text, **more))
+    graphshift.fit(tmp_path / "a.csv", target="1E66", positive="2E1", split="random", out=tmp_path / "out")
+    monkeypatch.chdir(tmp_path / "out")
+    (dataset,) = make_plan(parse_params(Path("params.yaml").read_bytes())).study.datasets
+    assert (dataset.settings["target"], dataset.classes) == ("1E66", ["3A4", "2E1"])
+    assert (dataset.folder / "prepare.json").exists()
+    data.split(dataset)
+    assert [parsed.count(smiles) for smiles in molecules(63) if smiles != Chem.MolToSmiles(parse(smiles))][:9] == [
+        1
+    ] * 9

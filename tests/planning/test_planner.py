@@ -187,3 +187,8 @@ def test_a_job_whose_settings_changed_while_it_waited_fails():
     assert plan_with().run_at(folder).cell.method == "cvg"
     with pytest.raises(UserError, match="changed after this job was planned"):
         plan_with({"methods/cvg/beta_r": 2}).run_at(folder)
+
+
+def test_a_name_that_snakemake_would_take_for_a_variable_is_refused():
+    with pytest.raises(UserError, match="takes <b> there for a variable"):
+        plan_with({"datasets/d<b>": {"base": "motifs"}})

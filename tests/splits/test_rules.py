@@ -156,3 +156,11 @@ def test_the_scaffold_split_of_hiv_is_that_of_ogb(mirror, tmp_path):
             absent["refused" if Chem.MolFromSmiles(smiles[line]) is None else part] += 1
     # The others have a salt, solvate or free form in an earlier part of OGB's split.
     assert absent == {"refused": 7, "val": 4, "test": 10}
+
+
+def test_validating_on_the_largest_keeps_a_salt_with_its_parent(tmp_path):
+    smiles = ["NCCO", "NCCO.OC(=O)CC(O)(CC(=O)O)C(=O)O.Cl.Cl.Cl.Cl.Cl", *molecules(38)]
+    path = write_table(tmp_path / "a.csv", smiles=smiles, y=range(40), part=["train"] * 34 + ["val", "test"] * 3)
+    parts = split_lines(source_of(path, target="y"), "part,validate_on_largest=0.2", tmp_path)
+    assert parts["train"][:2] == [2, 3]
+    assert parts["val"]

@@ -37,7 +37,12 @@ def split_if_read(wildcards):
 def smiles_if_read(wildcards):
     dataset, derived = planned(DERIVED, f"data/{wildcards.store}/features/{wildcards.key}")
     markers = [f"downloads/.{dataset.source}-{what}" for what in ("checked", "smiles")]
-    return [ancient(marker) for marker in markers if derived.reads_smiles]
+    return [ancient(marker) for marker in markers if derived.reads_smiles and dataset.is_downloaded]
+
+
+def all_cores_if(is_parallel):
+    """On a cluster, the profile's `set-threads` decides."""
+    return workflow.cores if is_parallel and workflow.local_exec else 1
 
 
 wildcard_constraints:
@@ -81,11 +86,13 @@ rule prepare:
         "data/{store}/prepare.json",
     log:
         "logs/data/{store}/prepare.log",
+    threads: lambda wildcards: all_cores_if(planned(DATASETS, f"data/{wildcards.store}").source == "file")
     priority: 1
     resources:
         mem_mb=lambda wildcards, attempt: BUILD_MEMORY_MB * attempt,
     shell:
-        "HF_HUB_OFFLINE=1 {GRAPHSHIFT:q} stage prepare data/{wildcards.store:q} {STUDY:q} 2>&1 | tee {log:q}"
+        "HF_HUB_OFFLINE=1 GRAPHSHIFT_CORES={threads} {GRAPHSHIFT:q} stage prepare data/{wildcards.store:q} {STUDY:q} "
+        "2>&1 | tee {log:q}"
 
 
 rule split:
@@ -108,8 +115,10 @@ rule derive:
         "data/{store}/features/{key}/derive.json",
     log:
         "logs/data/{store}/{key}.log",
+    threads: lambda wildcards: all_cores_if(wildcards.key.startswith("descriptors-"))
     priority: 1
     resources:
         mem_mb=lambda wildcards, attempt: memory_mb(BUILD_MEMORY_MB, [Path("data", wildcards.store)], attempt),
     shell:
-        "{GRAPHSHIFT:q} stage derive data/{wildcards.store:q}/features/{wildcards.key:q} {STUDY:q} 2>&1 | tee {log:q}"
+        "GRAPHSHIFT_CORES={threads} {GRAPHSHIFT:q} stage derive data/{wildcards.store:q}/features/{wildcards.key:q} "
+        "{STUDY:q} 2>&1 | tee {log:q}"

@@ -13,6 +13,7 @@ if study.delivery:
     rule deliver:
         input:
             runs=lambda wildcards: [ancient(record) for record in run_records(wildcards)],
+            data=lambda wildcards: [ancient(record) for record in data_records(wildcards)],
         output:
             delivery_records,
         log:

@@ -7,6 +7,7 @@ import subprocess
 from graphshift.cluster.failures import explain_failures
 from graphshift.progress import clear_line
 from graphshift.study.attempts import record_kills, require_no_local_job
+from graphshift.study.fit_lock import guard_workflow
 from graphshift.study.manifest import folder_for_unfinished
 from graphshift.study.progress_bar import ProgressBar
 from graphshift.tracking.dvc_context import dvc_stage, dvc_warnings, other_metrics_note
@@ -47,6 +48,10 @@ def is_worth_showing(record):
 
 
 if workflow.is_main_process:
+    try:
+        FIT_LOCK = None if workflow.output_settings.dryrun else guard_workflow()
+    except UserError as error:
+        refuse(error)
     logging.getLogger("snakemake.logging").addFilter(is_worth_showing)
     logging.getLogger("snakemake.logging").addFilter(explain_failures)
     for warning in dvc_warnings():

@@ -1,12 +1,14 @@
 """Gather the runs into results/STUDY."""
 
-from graphshift.study.markers import report_marker
+from graphshift.study.markers import forget_if_cut_short, report_marker
 from graphshift.study.records import end_of, record_path
 
 MARKER = report_marker(study)
 REPORT_FILES = ["runs.csv", "cells.csv", "table.md", "table.tex", "summary.json", "report.html"]
 REPORT_FILES += [f"plots/{plot}.{kind}" for plot in ("seeds", "curves") for kind in ("csv", "vega.json")]
 report_files = [str(MARKER), *(f"{study.folder}/{name}" for name in REPORT_FILES)]
+if workflow.is_main_process:
+    forget_if_cut_short(MARKER)
 
 
 def reported_files(wildcards):

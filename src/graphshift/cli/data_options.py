@@ -11,7 +11,9 @@ DataFile = Annotated[
         metavar="FILE", help="A table of SMILES (CSV, TSV, xlsx), an SDF file, a TU data set or saved graphs."
     ),
 ]
-Target = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column to predict.")]
+Target = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="The column to predict. Repeat it for several end points.")
+]
 Smiles = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of SMILES, if several could be.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook, if several could be.")]
 Environment = Annotated[
@@ -25,6 +27,22 @@ Censored = Annotated[
         metavar="ACTION", help="For a target such as >10000: refuse the file, keep the bound or drop the row."
     ),
 ]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Such as cp1251, if not UTF or Windows-1252.")]
+Missing = Annotated[list[str] | None, typer.Option(metavar="VALUE", help="A target, such as -100, that means none.")]
+Unit = Annotated[str | None, typer.Option(metavar="NAME", help="The target's unit, such as nM; others are converted.")]
+Transform = Annotated[str | None, typer.Option(metavar="KIND", help="log10, or pic50 for a concentration.")]
+Features = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME", help="A numeric column, or an attribute of nodes or edges, to learn from. Repeatable."
+    ),
+]
+Standardise = Annotated[
+    str | None, typer.Option(metavar="HOW", help="cleanup (RDKit's; the default), tautomers (slower) or none.")
+]
+Repeats = Annotated[
+    str | None, typer.Option(metavar="ACTION", help="For one molecule's amounts: merge (the default) or keep.")
+]
 Split = Annotated[
     str | None,
     typer.Option(
@@ -35,8 +53,8 @@ Split = Annotated[
 ]
 
 
-def split_settings(split: str | None) -> dict[str, Any]:
-    """The `split:` of a data set in params.yaml."""
-    from graphshift.splits.options import parse_split
+def reading(context: typer.Context) -> dict[str, Any]:
+    """Those of a command's options that are settings of the file."""
+    from graphshift.datasets.file import File
 
-    return parse_split(split or "")
+    return {name: value for name, value in context.params.items() if name in File.Settings.model_fields and value != ()}

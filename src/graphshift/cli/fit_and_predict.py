@@ -12,6 +12,7 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier
 
 
 def fit(
+    context: typer.Context,
     file: options.DataFile,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, for the model and the report.")],
     target: options.Target = None,
@@ -22,6 +23,13 @@ def fit(
     positive: options.Positive = None,
     task: options.Task = "auto",
     censored: options.Censored = "refuse",
+    encoding: options.Encoding = None,
+    missing: options.Missing = None,
+    unit: options.Unit = None,
+    transform: options.Transform = None,
+    features: options.Features = None,
+    standardise: options.Standardise = None,
+    repeats: options.Repeats = None,
     methods: Annotated[
         str | None, typer.Option(metavar="A,B", help="The candidates, in place of the default ones.")
     ] = None,
@@ -36,19 +44,13 @@ def fit(
     model = fit(
         file,
         out=out,
-        target=target,
         split=split,
         methods=[name.strip() for name in methods.split(",")] if methods else None,
         seeds=seeds,
         epochs=epochs,
         cores=cores,
         overwrite=overwrite,
-        smiles=smiles,
-        sheet=sheet,
-        environment=environment,
-        positive=positive,
-        task=task,
-        censored=censored,
+        **options.reading(context),
     )
     print(f"\nThe report is {out / 'report.html'}. To use the model:")
     print(f"  graphshift predict {shlex.quote(str(model))} FILE --out predictions.csv")
@@ -60,6 +62,7 @@ def predict(
     out: Annotated[Path, typer.Option(metavar="CSV", help="The file to write.")],
     smiles: options.Smiles = None,
     sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
     plugin: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="The file of a method or backbone that is not built in.")
     ] = None,
@@ -68,6 +71,6 @@ def predict(
     """Copy a file's rows, and add a prediction, its probability, the graph's novelty and any error."""
     from graphshift.modelling.predict import predict
 
-    rows, failures = predict(model, file, out, smiles, sheet, plugin or (), overwrite)
+    rows, failures = predict(model, file, out, smiles, sheet, plugin or (), overwrite, encoding)
     remark = f" {failures:,} of them got no prediction; the column `error` says why." if failures else ""
     print(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {out}.{remark}")

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from graphshift.graphs.schema import Schema
-from graphshift.graphs.store import Graph
+from graphshift.graphs.store import Graph, GraphStore, write_store
 from graphshift.keys.added_settings import keyed
 from graphshift.settings.base import Settings as BaseSettings
 
@@ -53,6 +53,14 @@ class Source(ABC):
     def build(self, downloads: Path, scratch: Path) -> tuple[Schema, Iterator[Graph]]:
         """What the store is written from. A source may complete its schema here, once it has seen its graphs."""
         return self.schema(), self.graphs(downloads, scratch)
+
+    def write(self, folder: Path, downloads: Path, scratch: Path) -> GraphStore:
+        """The store, and whatever the source keeps beside it."""
+        return write_store(folder, *self.build(downloads, scratch))
+
+    def smiles_in(self, store: GraphStore, downloads: Path) -> list[str]:
+        """Of every graph of the source's own store."""
+        return self.smiles(downloads)
 
     def smiles(self, downloads: Path) -> list[str]:
         """Of every graph, if the schema `has_smiles`."""

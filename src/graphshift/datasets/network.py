@@ -19,7 +19,7 @@ from graphshift.datasets.building.rooted import (
     node_graphs,
 )
 from graphshift.errors import UserError
-from graphshift.files import sha256_of
+from graphshift.files import sha256_of, users_path
 from graphshift.graphs.neighbourhoods import Network
 from graphshift.graphs.schema import Schema
 from graphshift.graphs.store import Graph
@@ -27,8 +27,10 @@ from graphshift.inputs.base import Row, Rows
 from graphshift.inputs.feature_columns import feature_columns, read_features
 from graphshift.inputs.named_table import open_named_table
 from graphshift.inputs.network_tables import read_edges, read_nodes, require_no_footer
-from graphshift.inputs.targets import Censored, Target, Task, read_target
+from graphshift.inputs.target_column import Censored, Target, TargetOptions, Task, Transform
+from graphshift.inputs.targets import read_targets
 from graphshift.keys.added_settings import keyed
+from graphshift.settings.base import Texts
 
 REQUIRED = {
     "nodes": "the path of the table of nodes",
@@ -57,6 +59,10 @@ class UserNetwork(Source):
         task: Task = "auto"
         positive: str | int | bool | None = None
         censored: Censored = "refuse"
+        missing: Texts = []
+        unit: str | None = None
+        transform: Transform = "none"
+        encoding: str | None = None
 
     @cached_property
     def nodes(self) -> Rows:
@@ -78,8 +84,7 @@ class UserNetwork(Source):
             raise UserError(f"it needs `target:`, the column of {self.input.path} to predict.")
         if self.input.index(settings.target) in self._naming_columns(self.input):
             raise UserError(f"{self.input.path}: {settings.target!r} names nodes. Choose another `target:`.")
-        positive = None if settings.positive is None else str(settings.positive)
-        return read_target(self.input, settings.target, settings.task, positive, settings.censored)
+        return read_targets(self.input, [settings.target], TargetOptions.of(settings))[0]
 
     def schema(self) -> Schema:
         settings = self.settings
@@ -101,8 +106,7 @@ class UserNetwork(Source):
         network, rows = self._read()
         if self.settings.predict == "link":
             return link_graphs(network, self.settings)
-        column, dropped = self.target.column, self.target.dropped
-        labels = {number: self.target.of(row) for number, row in enumerate(rows) if row.cells[column] not in dropped}
+        labels = {number: self.target.value_in(row) for number, row in enumerate(rows)}
         labelled = [(number, y) for number, y in labels.items() if y is not None]
         cut = node_graphs if self.settings.predict == "node" else edge_graphs
         graphs = cut(network, ((number, y, "train") for number, y in labelled), self.settings)
@@ -113,16 +117,17 @@ class UserNetwork(Source):
         for setting, meaning in REQUIRED.items():
             if getattr(self.settings, setting) is None:
                 raise UserError(f"it needs `{setting}:`, {meaning}.")
-        return [Path(path).expanduser() for path in (self.settings.nodes, self.settings.edges)]
+        return [users_path(path) for path in (self.settings.nodes, self.settings.edges)]
 
     def identity(self) -> Any:
         digests = [sha256_of(path) for path in self.input_files()]
-        return {**keyed(self.settings, but={"nodes", "edges"}), "content": digests}
+        repairs = {"repairs": self.target.repairs} if self.settings.target and self.target.repairs else {}
+        return {**keyed(self.settings, but={"nodes", "edges"}), "content": digests, **repairs}
 
     def _open(self, path: Path, holds: str, naming: list[str]) -> Rows:
         target = [self.settings.target] if self.settings.predict == holds and self.settings.target else []
         features = [name for name in getattr(self.settings, f"{holds}_features") if "*" not in name]
-        return open_named_table(path, [*naming, *target, *features])
+        return open_named_table(path, [*naming, *target, *features], self.settings.encoding)
 
     def _naming_columns(self, table: Rows) -> list[int]:
         setting, names = ("id", [self.settings.id]) if table is self.nodes else ("ends", self.settings.ends)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from graphshift.delivery.calibration import Calibration
 from graphshift.errors import UserError
-from graphshift.files import damaged, read_json, write_json
+from graphshift.files import damaged, missing, read_json, sha256_of, write_json
 from graphshift.graphs.schema import Schema
 from graphshift.graphs.store import Graph
 
@@ -37,6 +37,19 @@ class Card(BaseModel):
     comparison: dict[str, Any]  # the scores before the refit, and why this method was chosen
     provenance: dict[str, Any]
     checks: dict[str, dict[str, Any]] = {}  # its predictions for a few SMILES, when it was made
+    checksums: dict[str, str] = {}  # the SHA-256 of each file of arrays
+
+    @property
+    def feature_columns(self) -> list[str]:
+        return [name for name, each in self.data.attributes.items() if each.level == "graph"]
+
+    def require_own_files(self, folder: Path) -> None:
+        """A member of another model would load, and predict nonsense."""
+        for name, checksum in self.checksums.items():
+            if not (folder / name).is_file():
+                raise missing(folder / name)
+            if sha256_of(folder / name) != checksum:
+                raise damaged(folder / name, f"or from another model: it is not the file that {CARD} lists")
 
     def write(self, folder: Path) -> None:
         write_json(folder / CARD, self.model_dump(mode="json"))

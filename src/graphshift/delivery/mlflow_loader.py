@@ -24,7 +24,7 @@ class TableModel:
 
     def predict(self, table: pd.DataFrame, params: dict[str, Any] | None = None) -> pd.DataFrame:
         if self.card.data.molecules:
-            return self.predictor.predict(table[SMILES])
+            return self.predictor.predict(table if self.card.feature_columns else table[SMILES])
         return self.predictor.predict([self._graph(row) for row in table.to_dict("records")]).set_axis(table.index)
 
     def _graph(self, row: dict[str, Any]) -> Any:
@@ -32,6 +32,8 @@ class TableModel:
 
         types = {name: np.float32 if kind.endswith("real") else np.int64 for name, kind in self.card.features.items()}
         arrays = {name: np.array(list(row[name]), dtype) for name, dtype in (types | {"edge_index": np.int64}).items()}
+        for name in self.card.data.attributes:
+            arrays[name] = np.array(row[name] if name in self.card.feature_columns else list(row[name]), np.float32)
         return Data(**{name: array for name, array in arrays.items() if array.size or name == "x"})
 
 

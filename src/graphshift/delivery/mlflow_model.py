@@ -44,13 +44,14 @@ def _needs_a_plugin(card: Card) -> bool:
 
 
 def _inputs(card: Card) -> list[dict[str, Any]]:
-    """A column of SMILES, or a column for each of a PyG graph's arrays."""
+    """A column of SMILES, or one for each of a PyG graph's arrays; and one for each further feature."""
+    further = [_column(name, "double", 2 * (each.level != "graph")) for name, each in card.data.attributes.items()]
     if card.data.molecules:
-        return [_column(SMILES, "string")]
+        return [_column(SMILES, "string"), *further]
     columns = [_column("edge_index", "long", dimensions=2)]
     for name, kind in card.features.items():
         columns.append(_column(name, "double" if kind.endswith("real") else "long", 1 if name == "edge_weight" else 2))
-    return columns
+    return columns + further
 
 
 def _outputs(card: Card) -> list[dict[str, Any]]:

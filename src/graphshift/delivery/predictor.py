@@ -1,22 +1,24 @@
 """A delivered model, for use from Python."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from graphshift.delivery.scorer import Scorer, chunks
+from graphshift.delivery.mlflow_model import SMILES
+from graphshift.delivery.queries import Query
+from graphshift.delivery.scorer import Scorer
 from graphshift.errors import UserError
-from graphshift.graphs.store import Graph
-from graphshift.inputs.base import Rejected
-from graphshift.inputs.molecules import molecule_graph
-from graphshift.inputs.pyg import graph_from_pyg
+from graphshift.files import users_path
+from graphshift.inputs.base import Rejected, listed
+from graphshift.inputs.numerals import number
+from graphshift.inputs.pyg import graph_from_pyg, graph_values
 
 
 def load_model(folder: str | Path, plugins: Iterable[str | Path] = ()) -> "Predictor":
     """Open a model folder. It holds no code, so a model with a plug-in's method or backbone needs that file too."""
-    return Predictor(Scorer(Path(folder).expanduser(), plugins))
+    return Predictor(Scorer(users_path(folder), plugins))
 
 
 class Predictor:
@@ -29,25 +31,39 @@ class Predictor:
         return self._scorer.classes
 
     def predict(self, inputs: Any) -> pd.DataFrame:
-        """A row for each SMILES, or each PyG `Data`, in order: `prediction`, `probability`, `novelty` and `error`."""
+        """A row for each SMILES, or each PyG `Data`, in order, with the columns that `graphshift predict` adds.
+
+        A model of molecules that reads further columns takes a table with those and `smiles`.
+        """
+        index = inputs.index if isinstance(inputs, pd.Series | pd.DataFrame) else None
+        rows = [row for _, row in self._scorer.each(self._with_values(inputs), self._query, all_cores=False)]
+        return pd.DataFrame(rows, index=index, columns=self._scorer.columns)
+
+    def _with_values(self, inputs: Any) -> Iterable[tuple[Any, Mapping[Any, Any]]]:
+        card = self._scorer.card
+        if card.feature_columns and card.data.molecules:
+            names = [SMILES, *card.feature_columns]
+            if not (isinstance(inputs, pd.DataFrame) and set(names) <= set(inputs.columns)):
+                raise UserError(f"This model needs a pandas table with the columns {listed(names)}.")
+            return zip(inputs[SMILES], inputs[card.feature_columns].to_dict("records"), strict=True)
         if isinstance(inputs, pd.DataFrame):
             raise UserError("Give the column of SMILES, such as `table['smiles']`, not the whole table.")
-        index = inputs.index if isinstance(inputs, pd.Series) else None
         if hasattr(inputs, "to_data_list"):
             inputs = inputs.to_data_list()
         elif isinstance(inputs, str) or _is_pyg(inputs):
             inputs = [inputs]
-        rows = [row for chunk in chunks(inputs) for row in self._scorer.rows([self._graph(each) for each in chunk])]
-        return pd.DataFrame(rows, index=index, columns=self._scorer.columns)
+        return ((each, graph_values(each) if card.feature_columns and _is_pyg(each) else {}) for each in inputs)
 
-    def _graph(self, given: Any) -> Graph | Rejected:
+    def _query(self, pair: tuple[Any, Mapping[Any, Any]]) -> Query:
+        given, cells = pair
         if not (isinstance(given, str) or _is_pyg(given)):
-            return Rejected("it is empty" if pd.isna(given) is True else "it is neither a SMILES nor a graph")
+            return Query(Rejected("it is empty" if pd.isna(given) is True else "it is neither a SMILES nor a graph"))
         self._scorer.require_kind(molecules=isinstance(given, str))
+        values = {name: value for name, cell in cells.items() if (value := number(str(cell))) is not None}
         try:
-            return molecule_graph(given) if isinstance(given, str) else graph_from_pyg(given)
+            return Query(given if isinstance(given, str) else graph_from_pyg(given), values)
         except Rejected as reason:
-            return reason
+            return Query(reason)
 
 
 def _is_pyg(value: Any) -> bool:

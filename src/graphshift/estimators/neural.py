@@ -25,7 +25,7 @@ from graphshift.training.checkpoint import Progress, load_weights, weights_of
 class NeuralModel(Model):
     def __init__(self, method: str, settings: dict[str, Any], setup: Setup, device: torch.device) -> None:
         self.setup = setup
-        torch.manual_seed(setup.seed)
+        torch.default_generator.manual_seed(setup.seed)  # the weights are drawn on the CPU
         method_class = METHODS[method]
         self.method: Method = method_class(method_class.Settings(**settings), setup).to(device)
 
@@ -86,6 +86,7 @@ class NeuralModel(Model):
         setup = header["setup"]
         setup |= {"model": ModelSettings(**setup["model"]), "schema": Schema(**setup["schema"])}
         setup["target_scale"] = setup["target_scale"] and TargetScale(**setup["target_scale"])
-        model = cls(header["method"], header["settings"], Setup(**setup), device)
+        with torch.random.fork_rng(devices=[]):  # building a network seeds the generator, which is the caller's too
+            model = cls(header["method"], header["settings"], Setup(**setup), device)
         load_weights(model.method, weights)
         return model

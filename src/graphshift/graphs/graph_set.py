@@ -15,7 +15,7 @@ from torch import Tensor
 from graphshift.graphs.arcs import Arcs, require_trees
 from graphshift.graphs.batch import Edges, GraphBatch
 from graphshift.graphs.devices import home_for
-from graphshift.graphs.schema import Column
+from graphshift.graphs.schema import ATTRIBUTES, Column
 from graphshift.graphs.segments import Segments
 from graphshift.graphs.store import GraphStore
 
@@ -24,9 +24,9 @@ INDEXED_AT_ONCE = 512  # graphs
 
 @dataclass(frozen=True)
 class Features:
-    """Columns with a row for each node or each edge of a store, or each row of the table that its nodes share."""
+    """Columns with a row for each node, edge or graph of a store, or each row of the table that its nodes share."""
 
-    level: Literal["node", "edge", "table"]
+    level: Literal["node", "edge", "graph", "table"]  # each node is given its graph's
     values: np.ndarray  # [rows, columns]
     categories: Sequence[int] = ()  # the size of each column's vocabulary; empty for real numbers
 
@@ -49,6 +49,8 @@ class GraphSet:
             features.insert(0, Features("edge", store["edge_attr"], store.schema.edge_categories))
         if "table" in store.arrays and not store.schema.vocabulary:
             features.append(Features("table", store["table"]))
+        for level in dict.fromkeys(each.level for each in store.schema.attributes.values()):
+            features.append(Features(level, store[f"{level}.{ATTRIBUTES}"]))
         self.edge_width = sum(f.width for f in features if f.level == "edge")
         self.node_width = sum(f.width for f in features) - self.edge_width
 
@@ -130,8 +132,9 @@ class GraphSet:
         weight = take("edge_weight", edge_rows).float() if "edge_weight" in self._tensors else None
         attr = features(edge=edge_rows) if self.edge_width else None
         shared = self._tensors["table_rows"].index_select(0, node_rows) if "table_rows" in self._tensors else node_rows
+        owners = {"graph": ids.index_select(0, node_graph)} if self.schema.attributes else {}
         return GraphBatch(
-            x=features(node=node_rows, table=shared),
+            x=features(node=node_rows, table=shared, **owners),
             edges=Edges.between(senders, receivers, nodes, weight, attr, by_receiver=True, find_arcs=find_arcs),
             nodes=Segments(self._send(node_graph), len(ids), is_sorted=True),
             y=take("y", ids),

@@ -5,7 +5,8 @@ little-endian file, and `store.json`, written last, gives its type, shape and ch
 """
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,7 @@ from graphshift.files import damaged, missing, read_json, replacing, write_json
 from graphshift.graphs.schema import PARTS, Part, Schema
 
 INDEX_FILE = "store.json"
+NUMBERS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class GraphStore:
     """The arrays of a store by name: `x`, `edges`, `y`, `part`, `column.NAME`, `edge.NOTE` and so on."""
 
     def __init__(self, folder: Path) -> None:
-        index = read_json(folder / INDEX_FILE)
+        self.folder, index = folder, read_json(folder / INDEX_FILE)
         try:
             self.schema = Schema.model_validate(index["schema"])
             self.arrays = {name: _map(folder / f"{name}.bin", **entry) for name, entry in index["arrays"].items()}
@@ -83,7 +85,7 @@ class GraphStore:
 
 
 def write_store(folder: Path, schema: Schema, graphs: Iterable[Graph]) -> GraphStore:
-    """Stream `graphs` to disk, holding one at a time. Each graph's edges are sorted by receiver."""
+    """Stream `graphs` to disk, holding a few at a time. Each graph's edges are sorted by receiver."""
     (folder / INDEX_FILE).unlink(missing_ok=True)
     writers: dict[str, _ArrayWriter] = {}
     with ExitStack() as files:
@@ -96,35 +98,75 @@ def write_store(folder: Path, schema: Schema, graphs: Iterable[Graph]) -> GraphS
 
         for ptr in ("node_ptr", "edge_ptr"):
             append(ptr, np.zeros(1, np.int64))
-        for graph in graphs:
-            if graph.table is not None and "table" not in writers:
-                append("table", graph.table)
-            for name, rows in _packed(graph).items():
-                append(name, rows)
-            append("node_ptr", np.array([writers["x"].rows]))
-            append("edge_ptr", np.array([writers["edges"].rows]))
+        for block in _blocks(graphs):
+            if block[0].table is not None and "table" not in writers:
+                append("table", block[0].table)
+            for name, rows in _packed(block).items():
+                counted = {"node_ptr": "x", "edge_ptr": "edges"}.get(name)
+                append(name, rows + (writers[counted].rows - rows[-1]) if counted else rows)
     arrays = {name: writer.entry() for name, writer in writers.items()}
     write_json(folder / INDEX_FILE, {"schema": schema.model_dump(), "arrays": arrays})
     return GraphStore(folder)
 
 
-def _packed(graph: Graph) -> dict[str, np.ndarray]:
-    edges = np.asarray(graph.edge_index, np.int32).reshape(2, -1).T
-    if len(edges) and not 0 <= edges.min() <= edges.max() < len(graph.x):
-        raise ValueError(f"an edge leaves a graph of {len(graph.x)} nodes")
-    order = np.lexsort(edges.T)
-    per_edge = {"edges": edges, "edge_attr": graph.edge_attr, "edge_weight": graph.edge_weight}
-    per_edge |= {f"edge.{name}": note for name, note in graph.edge_notes.items()}
+def relabel(folder: Path, y: np.ndarray) -> GraphStore:
+    """Give the graphs of a store other labels."""
+    index = read_json(folder / INDEX_FILE)
+    with replacing(folder / "y.bin") as draft, draft.open("wb") as file:
+        (writer := _ArrayWriter(file, y)).append(y)
+    write_json(folder / INDEX_FILE, index | {"arrays": index["arrays"] | {"y": writer.entry()}})
+    return GraphStore(folder)
+
+
+def _blocks(graphs: Iterable[Graph]) -> Iterator[list[Graph]]:
+    """On one small graph, each of NumPy's operations costs more to call than to run."""
+    block, size = [], 0
+    for graph in graphs:
+        block.append(graph)
+        if (size := size + graph.x.size + np.size(graph.edge_index) + 1) > NUMBERS_AT_ONCE:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block
+
+
+def _packed(graphs: list[Graph]) -> dict[str, np.ndarray]:
+    """With `node_ptr` and `edge_ptr` last, counted from these graphs' start."""
+    rows: dict[str, list[Any]] = defaultdict(list)
+    for graph in graphs:
+        for name, values in _rows_of(graph).items():
+            if values is not None:
+                rows[name].append(values)
+    nodes, edges = (np.array(list(map(len, rows[name]))) for name in ("x", "edges"))
+    arrays = {name: _joined(each) for name, each in rows.items()}
+    ends, owner = arrays["edges"], np.repeat(np.arange(len(graphs)), edges)
+    if (leaves := ((ends < 0) | (ends >= nodes[owner, None])).any(1)).any():
+        raise ValueError(f"an edge leaves a graph of {nodes[owner[leaves.argmax()]]} nodes")
+    first_node = (nodes.cumsum() - nodes)[owner]
+    order = np.argsort((first_node + ends[:, 1]) * nodes.max() + ends[:, 0], kind="stable")
+    arrays |= {name: values[order] for name, values in arrays.items() if name.startswith("edge")}
+    return arrays | {"node_ptr": nodes.cumsum(), "edge_ptr": edges.cumsum()}
+
+
+def _rows_of(graph: Graph) -> dict[str, np.ndarray | None]:
+    y = np.asarray(graph.y)[None]
     return {
         "x": graph.x,
-        **({} if graph.table_rows is None else {"table_rows": graph.table_rows.astype(np.int32)}),
-        "y": np.array([graph.y], np.float64 if np.asarray(graph.y).dtype.kind == "f" else np.int64),
+        "table_rows": None if graph.table_rows is None else graph.table_rows.astype(np.int32),
+        "y": y.astype(np.float64 if y.dtype.kind == "f" else np.int64),
         "part": np.array([PARTS.index(graph.part)], np.int8),
-        **{name: rows[order] for name, rows in per_edge.items() if rows is not None},
+        "edges": np.asarray(graph.edge_index, np.int32).reshape(2, -1).T,
+        "edge_attr": graph.edge_attr,
+        "edge_weight": graph.edge_weight,
+        **{f"edge.{name}": note for name, note in graph.edge_notes.items()},
         **{f"graph.{name}": np.asarray(note)[None] for name, note in graph.notes.items()},
         **{f"node.{name}": note for name, note in graph.node_notes.items()},
         **{f"column.{name}": np.array([value], np.int64) for name, value in graph.columns.items()},
     }
+
+
+def _joined(blocks: list[np.ndarray]) -> np.ndarray:
+    return np.concatenate(blocks, dtype=blocks[0].dtype, casting="safe")
 
 
 class _ArrayWriter:

@@ -1,13 +1,16 @@
 """The contract of an input: named columns, rows of text, and a graph for each row."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from graphshift.errors import UserError
+from graphshift.graphs.schema import Level, Standardising
 from graphshift.graphs.store import Graph
 from graphshift.inputs.cells import plain_name
 
@@ -17,10 +20,24 @@ class Rejected(Exception):
 
 
 @dataclass(frozen=True, slots=True)
+class Structure:
+    """What makes two molecules the same, or alike."""
+
+    smiles: str  # canonical
+    parent: str  # the largest organic fragment that is no common counter-ion, made neutral
+    scaffold: str  # Bemis and Murcko's: the rings and what links them. Empty for a molecule without rings
+
+    @property
+    def has_fragments(self) -> bool:
+        return "." in self.smiles
+
+
+@dataclass(frozen=True, slots=True)
 class Row:
     line: int  # from 1: the line of a text file, the row of a sheet, or the number of a record
     cells: list[str]  # one for each name in the header
     problem: str | None = None  # why it will be rejected, if reading alone shows that
+    structure: Structure | None = None  # once its molecule has been parsed
 
 
 class Rows(ABC):
@@ -32,7 +49,10 @@ class Rows(ABC):
     unit = "line"  # what `Row.line` counts
     default_target: str | None = None
     decimal_comma = False  # whether the format says that 1,234 is less than two
+    encoding: str | None = None  # of a text file
     remarks: tuple[str, ...] = ()  # what the reader passed over
+    # Remarks on flaws that it mended. They join the data's key, so a store that was built with the flaw is not reused.
+    repairs: tuple[str, ...] = ()
 
     @abstractmethod
     def rows(self) -> Iterator[Row]:
@@ -43,7 +63,17 @@ class Rows(ABC):
 
     def plausible_rows(self) -> Iterator[Row]:
         """Quickly, without building graphs: the rows that may give one. A footer's total is then never a class."""
-        return (row for row in self.rows() if not row.problem)
+        return (row for row in self.unparsed_rows() if not row.problem)
+
+    def unparsed_rows(self) -> Iterator[Row]:
+        """Every row, though perhaps without the cell that takes parsing to fill."""
+        return self.rows()
+
+    def encoding_remarks(self) -> list[str]:
+        """Any bytes can be read as Windows-1252, so only the user can tell whether that was right."""
+        if self.encoding != "cp1252":
+            return []
+        return [f"It was read as Windows-1252. If its letters look wrong, add {option('encoding', 'NAME')}."]
 
     def index(self, name: str) -> int:
         return column_index(self.header, name, self.path)
@@ -55,6 +85,12 @@ class Rows(ABC):
 class Input(Rows):
     """Each row is a graph."""
 
+    attributes: Mapping[str, tuple[Level, np.ndarray]] = {}  # of nodes or edges, beyond their features: [rows, columns]
+
+    def naming_columns(self) -> list[int]:
+        """Those that say which graph a row is."""
+        return [0]
+
     @abstractmethod
     def schema_fields(self) -> dict[str, Any]:
         """The fields of `Schema` that describe the graphs."""
@@ -62,6 +98,14 @@ class Input(Rows):
     @abstractmethod
     def graph(self, row: Row) -> Graph:
         """The row's graph, with `y` left at 0. Raises `Rejected`."""
+
+    def parsed(self, how: Standardising) -> Iterator[tuple[Row, Graph | Rejected]]:
+        """Every row with its graph, or the reason that it has none. `how` is for molecules."""
+        for row in self.rows():
+            try:
+                yield row, self.graph(row)
+            except Rejected as reason:
+                yield row, reason
 
 
 def column_index(header: Sequence[str], name: str, path: Path) -> int:

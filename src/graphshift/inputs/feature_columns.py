@@ -27,7 +27,7 @@ def feature_columns(table: Rows, names: Sequence[str], reserved: Collection[int]
                     f"{table.path}: {name!r} in `{setting}` matches none of {listed(list(plain.values()))}."
                 )
         elif (found := [table.index(name)])[0] in reserved:
-            raise UserError(f"{table.path}: {name!r} is the target or names nodes. Take it out of `{setting}`.")
+            raise UserError(f"{table.path}: {name!r} is the target or names the rows. Take it out of `{setting}`.")
         columns += found
     return list(dict.fromkeys(columns))
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from graphshift.errors import UserError
 from graphshift.inputs.base import column_index, listed, option
-from graphshift.inputs.cells import clean, has_smiles_letters, looks_like_smiles, plain_name
+from graphshift.inputs.cells import clean, has_smiles_letters, is_missing, looks_like_smiles, plain_name
+from graphshift.inputs.numerals import number
 
 SAMPLE_ROWS = 200
 _SMILES_NAME = re.compile(r"#? ?(canonical|isomeric|parent|rdkit|cx)? ?smiles")
@@ -24,6 +25,7 @@ class Layout:
     header: list[str]
     header_line: int  # 0 if the table has none, and the names are ours
     smiles: int
+    titles: int = 0  # rows above the header
 
 
 def find_layout(
@@ -35,7 +37,7 @@ def find_layout(
     likeliest = evidence.index(max(evidence))
     at = _header_position(sample, likeliest, smiles, columns, header_is_rare)
     if at is None:
-        header = [f"column_{number}" for number in range(1, len(evidence) + 1)]
+        header = [f"column_{at}" for at in range(1, len(evidence) + 1)]
         if smiles is None:
             likeliest = _by_content(header, sample, path, sample[0][0])
         header[likeliest] = "smiles" if smiles is None else header[likeliest]
@@ -46,14 +48,14 @@ def find_layout(
         before = header[likeliest - 1]
         header = ["", *header] if _names_smiles(before) or before == smiles else header  # R writes row names so
     if smiles is not None:
-        return Layout(header, line, column_index(header, smiles, path))
+        return Layout(header, line, column_index(header, smiles, path), at)
     named = [column for column, name in enumerate(header) if _names_smiles(name)]
     holding = [column for column in named if _holds_smiles(body, column)]
     if len(holding) > 1:
         raise _ambiguous(header, holding, path, line)
     if holding or (len(named) == 1 and (plain_name(header[named[0]]) == "smiles" or not max(evidence))):
-        return Layout(header, line, (holding or named)[0])
-    return Layout(header, line, _by_content(header, body, path, line))
+        return Layout(header, line, (holding or named)[0], at)
+    return Layout(header, line, _by_content(header, body, path, line), at)
 
 
 def smiles_evidence(sample: list[Record]) -> list[int]:
@@ -88,7 +90,26 @@ def _header_position(
     # A title can read as a SMILES (CNS does), so a wanted name counts below one such row too.
     candidates = [at for at in range(second) if at < first or merit(at)[0]]
     named = [at for at in candidates if merit(at)[0] or (merit(at)[2] and is_header(at))]
-    return max(named or ([] if header_is_rare else candidates), key=merit, default=None)
+    if named or header_is_rare:
+        return max(named, key=merit, default=None)
+    body = [cells for _, cells in sample[first:]]
+    return max((at for at in candidates if not _is_data(sample[at][1], body, likeliest)), key=merit, default=None)
+
+
+def _is_data(cells: list[str], body: list[list[str]], smiles: int) -> bool:
+    """Whether a row above the first molecule is one that lacks its SMILES, in a table that has no header."""
+    if not body or _is_number(_cell(cells, smiles)):  # pandas names its columns 0, 1 and 2
+        return False
+    above_numbers = [
+        cell for cell, below in zip(cells, body[0], strict=False) if _is_number(below) and not is_missing(cell)
+    ]
+    if above_numbers:
+        return all(map(_is_number, above_numbers))
+    return is_missing(_cell(cells, smiles)) or clean(_cell(cells, smiles)) == "-"
+
+
+def _is_number(cell: str) -> bool:
+    return number(cell) is not None or number(cell, ",") is not None
 
 
 def _by_content(header: list[str], body: list[Record], path: Path, line: int) -> int:

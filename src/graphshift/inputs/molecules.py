@@ -30,8 +30,12 @@ _CHARGE = {charge: charge + 5 for charge in range(-5, 6)}
 
 
 def molecule_graph(smiles: str, any_valence: bool = False) -> Graph:
-    """x is [atoms, 9] and edge_attr [2 bonds, 3], as from ogb's `smiles2graph`. Raises `Rejected`."""
-    molecule = parse_smiles(smiles, any_valence)
+    """Of the molecule as it is written. Raises `Rejected`."""
+    return graph_of(parse_smiles(smiles, any_valence))
+
+
+def graph_of(molecule: Chem.Mol) -> Graph:
+    """x is [atoms, 9] and edge_attr [2 bonds, 3], as from ogb's `smiles2graph`."""
     atoms: list[int] = []
     for atom in map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms())):  # `GetAtoms` is slower
         atoms += (
@@ -98,8 +102,6 @@ def parse_smiles(smiles: str, any_valence: bool = False) -> Chem.Mol:
 def _unsanitised(text: str) -> Chem.Mol:
     if (molecule := Chem.MolFromSmiles(text, sanitize=False)) is not None:
         return molecule
-    if not hasattr(rdBase, "CaptureErrorLog"):  # an older RDKit tells its reason only to stderr
-        raise Rejected("RDKit cannot parse this SMILES")
     with rdBase.CaptureErrorLog() as log:
         Chem.MolFromSmiles(text, sanitize=False)
     raise Rejected(f"RDKit: {_first_complaint(log.messages)}")

@@ -10,7 +10,7 @@ from graphshift.inputs.base import listed
 from graphshift.inputs.cells import clean, plain_name
 from graphshift.inputs.delimited import SPACES, delimited_records
 from graphshift.inputs.layout import SAMPLE_ROWS, Record
-from graphshift.inputs.opening import only_member, require_path, text_encoding
+from graphshift.inputs.opening import only_member, require_path, text_content
 from graphshift.inputs.packing import Content, is_workbook, zip_members
 from graphshift.inputs.table import Grid
 from graphshift.inputs.text import lines
@@ -21,14 +21,14 @@ SEPARATORS = (",", "\t", ";", "|", SPACES)
 Reading = tuple[Callable[[], Iterator[Record]], str | None]  # one way to get records, and its separator
 
 
-def open_named_table(path: Path, columns: Sequence[str]) -> Grid:
+def open_named_table(path: Path, columns: Sequence[str], encoding: str | None = None) -> Grid:
     """`columns` may be absent: asking the table for one then gives the right message."""
     require_path(path)
     if path.is_dir():
         raise UserError(f"{path} is a folder. Name the file of the table.")
     wanted, candidates = set(map(plain_name, columns)), []
     try:
-        for records, separator in _readings(path):
+        for records, separator in _readings(path, encoding):
             for line, cells in islice(records(), SAMPLE_ROWS):
                 # A title holds words and spaces too, so spaces must show more of the names than any other separator.
                 merit = (
@@ -47,7 +47,7 @@ def open_named_table(path: Path, columns: Sequence[str]) -> Grid:
     return table
 
 
-def _readings(path: Path) -> list[Reading]:
+def _readings(path: Path, encoding: str | None) -> list[Reading]:
     members = zip_members(path)
     if members and is_workbook(members):
         with opened_workbook(path) as book:
@@ -55,7 +55,7 @@ def _readings(path: Path) -> list[Reading]:
         return [(partial(_sheet, path, title), None) for title in titles]
     content = Content(path, None if members is None else only_member(path, members))
     content.check_size()
-    text_encoding(path, content.head(), "a table: CSV, TSV or xlsx")
+    content = text_content(content, encoding, "a table: CSV, TSV or xlsx")
     return [(partial(_text, content, separator), separator) for separator in SEPARATORS]
 
 

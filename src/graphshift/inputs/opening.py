@@ -8,8 +8,8 @@ from graphshift.inputs.base import Input, Rejected, Row, listed, option
 from graphshift.inputs.delimited import open_delimited
 from graphshift.inputs.packing import Content, is_workbook, zip_members
 from graphshift.inputs.pyg import open_saved
-from graphshift.inputs.sdf import Sdf
-from graphshift.inputs.text import encoding_of
+from graphshift.inputs.sdf import Sdf, is_sdf
+from graphshift.inputs.text import decoded
 from graphshift.inputs.tu import EDGES_SUFFIX, TuDataset
 from graphshift.inputs.workbook import open_workbook
 
@@ -19,20 +19,25 @@ _PICKLE = "a pickle, which could run code when opened. Load it yourself and writ
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old Excel workbook, or one with a password. Save it as xlsx or CSV",
     b"PAR1": "a Parquet file. Save it as CSV",
-    b"\x28\xb5\x2f\xfd": "compressed with Zstandard. Unpack it first",
     b"%PDF": "a PDF. Save the table as CSV or xlsx",
     **{b"\x80%c" % protocol: _PICKLE for protocol in range(2, 6)},
 }
 
 
-def open_input(path: Path, smiles: str | None = None, sheet: str | None = None, columns: Sequence[str] = ()) -> Input:
+def open_input(
+    path: Path,
+    smiles: str | None = None,
+    sheet: str | None = None,
+    columns: Sequence[str] = (),
+    encoding: str | None = None,
+) -> Input:
     """`columns` are names that the caller will ask for. They help to find the header and sheet, and may be absent."""
     require_path(path)
     try:
         members = None if path.is_dir() else zip_members(path)
         if members and is_workbook(members):
             return open_workbook(path, smiles, sheet, columns)
-        opened = _open_without_sheets(path, members, smiles, columns)
+        opened = _open_without_sheets(path, members, smiles, columns, encoding)
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
     if sheet is not None:
@@ -42,18 +47,18 @@ def open_input(path: Path, smiles: str | None = None, sheet: str | None = None, 
     return opened
 
 
-def _open_without_sheets(path: Path, members: list[str] | None, smiles: str | None, columns: Sequence[str]) -> Input:
+def _open_without_sheets(
+    path: Path, members: list[str] | None, smiles: str | None, columns: Sequence[str], encoding: str | None
+) -> Input:
     if path.is_dir() or any(member.endswith(EDGES_SUFFIX) for member in members or ()):
-        return TuDataset(path, members)
+        return TuDataset(path, members, encoding)
     content = Content(path, None if members is None else only_member(path, members))
     content.check_size()
     head = content.head()
     if head[8:10] == b'{"' and head[4:8] == bytes(4):  # safetensors: the header's length, then the header
         return open_saved(path)
-    encoding = text_encoding(path, head, "a table (CSV, TSV, xlsx), an SDF file or a TU data set")
-    if content.suffix in (".sdf", ".sd", ".mol") or "\nM  END" in head.decode(encoding, "replace")[:10_000]:
-        return Sdf(content, smiles)
-    return open_delimited(content, smiles, columns)
+    content = text_content(content, encoding, "a table (CSV, TSV, xlsx), an SDF file or a TU data set")
+    return Sdf(content, smiles) if is_sdf(content) else open_delimited(content, smiles, columns)
 
 
 def require_path(path: Path) -> None:
@@ -63,14 +68,13 @@ def require_path(path: Path) -> None:
         raise UserError(f"{path} is a pipe or a device, and an input is read more than once. Save it as a file.")
 
 
-def text_encoding(path: Path, head: bytes, wanted: str) -> str:
+def text_content(content: Content, encoding: str | None, wanted: str) -> Content:
     """Refuses a file that is not text. `wanted` says what to give instead."""
+    head = content.head()
     for magic, what in _OTHER_FORMATS.items():
         if head.startswith(magic):
-            raise UserError(f"{path} is {what}.")
-    if (encoding := encoding_of(head)) is None:
-        raise UserError(f"{path} is not text. Give {wanted}.")
-    return encoding
+            raise UserError(f"{content.path} is {what}.")
+    return decoded(content, encoding, wanted)
 
 
 def only_member(path: Path, members: list[str]) -> str:

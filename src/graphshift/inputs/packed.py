@@ -1,21 +1,26 @@
 """Inputs that are graphs already, held end to end in flat arrays."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from graphshift.errors import UserError
+from graphshift.graphs.schema import Level
 from graphshift.graphs.store import Graph
 from graphshift.inputs import limits
 from graphshift.inputs.base import Input, Rejected, Row
 from graphshift.tensor_files import Arrays
 
+_LABELLED = {"x": "node", "edge_attr": "edge"}
+
 
 class PackedGraphs(Input):
     """`arrays` has x, edges [edges, 2] in each graph's own numbers, node_ptr, edge_ptr, and perhaps edge_attr and
     edge_weight. Integer features are categories, and each value is its own code, so it means the same in any file.
+    Further attributes are named `node.NAME` or `edge.NAME`.
     """
 
     unit = "graph"
@@ -23,17 +28,28 @@ class PackedGraphs(Input):
     def __init__(self, path: Path, arrays: Arrays, columns: dict[str, list[str]]) -> None:
         self.path, self.header = path, ["graph", *columns]
         self._arrays, self._columns = arrays, columns
-        self._categories = {
-            "node_categories": self._sizes(arrays["x"], "node"),
-            "edge_categories": self._sizes(arrays["edge_attr"], "edge") if "edge_attr" in arrays else (),
+        levels: tuple[Level, ...] = ("node", "edge")
+        self.attributes = {
+            name.partition(".")[2]: (level, values)
+            for level in levels
+            for name, values in sorted(arrays.items())
+            if name.startswith(f"{level}.")
         }
+        labels = {name: arrays[name] for name in _LABELLED if name in arrays and arrays[name].dtype.kind != "f"}
+        self._fields: dict[str, Any] = {}
+        for name, level in _LABELLED.items():
+            shifts, self._fields[f"{level}_categories"] = (
+                self._codes(labels[name], level) if name in labels else ((), ())
+            )
+            if any(shifts):
+                self._fields.setdefault("label_shifts", {})[name] = shifts
 
     def schema_fields(self) -> dict[str, Any]:
         node_ptr, edge_ptr = self._arrays["node_ptr"], self._arrays["edge_ptr"]
         senders, receivers = self._arrays["edges"].T + np.repeat(node_ptr[:-1], np.diff(edge_ptr))
         forward, backward = senders * node_ptr[-1] + receivers, receivers * node_ptr[-1] + senders
         directed = not np.array_equal(np.sort(forward), np.sort(backward))
-        return {**self._categories, "directed": directed, "molecules": False}
+        return {**self._fields, "directed": directed, "molecules": False}
 
     def rows(self) -> Iterator[Row]:
         for at in range(len(self._arrays["node_ptr"]) - 1):
@@ -42,18 +58,22 @@ class PackedGraphs(Input):
     def graph(self, row: Row) -> Graph:
         nodes, edges = (slice(*self._arrays[ptr][row.line - 1 : row.line + 1]) for ptr in ("node_ptr", "edge_ptr"))
         on_edges = {name: self._arrays[name][edges] for name in ("edge_attr", "edge_weight") if name in self._arrays}
-        return checked(Graph(self._arrays["x"][nodes], self._arrays["edges"][edges].T, 0, **on_edges))  # type: ignore[arg-type]
+        notes: dict[str, dict[str, np.ndarray]] = {"node": {}, "edge": {}}
+        for name, (level, values) in self.attributes.items():
+            notes[level][name] = values[nodes if level == "node" else edges]
+        graph = Graph(self._arrays["x"][nodes], self._arrays["edges"][edges].T, 0, **on_edges)  # type: ignore[arg-type]
+        return checked(replace(graph, node_notes=notes["node"], edge_notes=notes["edge"]))
 
-    def _sizes(self, features: np.ndarray, level: str) -> tuple[int, ...]:
-        if features.dtype.kind == "f":
-            return ()
-        lowest, highest = features.min(initial=0), features.max(initial=0)
-        if lowest < 0 or highest >= limits.CATEGORIES:
+    def _codes(self, labels: np.ndarray, level: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """For each column, what lifts its lowest label to 0 if that is negative, and its number of categories."""
+        lowest, highest = (each.astype(object) for each in (labels.min(0, initial=0), labels.max(0, initial=0)))
+        if (highest - lowest).max() >= limits.CATEGORIES:
             raise UserError(
-                f"{self.path} has the {level} label {lowest if lowest < 0 else highest}, and a category must "
-                f"lie between 0 and the limit of {limits.CATEGORIES - 1:,}. Renumber them, or make them real features."
+                f"{self.path} has the {level} label {max(min(lowest), max(highest), key=abs)}, and categories must lie "
+                f"within the limit of {limits.CATEGORIES - 1:,} of 0 and of each other. Renumber them, or make them "
+                "real features."
             )
-        return tuple((features.max(axis=0, initial=0) + 1).tolist())
+        return tuple(-lowest), tuple(highest - lowest + 1)
 
 
 def checked(graph: Graph) -> Graph:

@@ -1,22 +1,19 @@
 """A file's bytes, whether or not it is compressed. The first bytes tell how, since names are often wrong."""
 
-import bz2
-import gzip
-import lzma
+import re
 import zipfile
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO
+
+from xopen import xopen
 
 from graphshift.errors import UserError
 from graphshift.inputs import limits
 
-_OPENERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\x00": lzma.open}
-_OPENERS |= {b"BZh%d" % level: bz2.open for level in range(1, 10)}
-_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
+_DAMAGE = (EOFError, OSError, NotImplementedError)
 
 
 @dataclass(frozen=True)
@@ -25,19 +22,24 @@ class Content:
 
     path: Path
     member: str | None = None
+    encoding: str = "utf-8"
 
     @property
     def suffix(self) -> str:
         """That of the unpacked file."""
         suffixes = PurePosixPath((self.member or self.path.name).lower()).suffixes
-        return next((each for each in reversed(suffixes) if each not in (".gz", ".bz2", ".xz")), "")
+        return next((each for each in reversed(suffixes) if each not in (".gz", ".bz2", ".xz", ".zst")), "")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        opener = self._opener()
         with _naming_damage(self.path):
             if self.member is None:
-                with (opener or open)(self.path, "rb") as file:
+                # Opened by its number, because xopen would trust a name.
+                with (
+                    self.path.open("rb") as named,
+                    open(named.fileno(), "rb", closefd=False) as packed,
+                    xopen(packed, "rb", threads=0) as file,
+                ):
                     yield file
             else:
                 with zipfile.ZipFile(self.path) as archive, archive.open(self.member) as file:
@@ -48,20 +50,14 @@ class Content:
             return file.read(1 << 16)
 
     def check_size(self) -> None:
-        """Unpack a compressed file once, so that one too large or cut short is refused before any row is used."""
+        """Unpack the file once, so that one too large or cut short is refused before any row is used."""
         packed = self.path.stat().st_size
         check_size(self.path, packed, packed)
-        if self._opener():
-            unpacked = 0
-            with self.open() as file:
-                while block := file.read(1 << 22):
-                    unpacked += len(block)
-                    check_size(self.path, packed, unpacked)
-
-    def _opener(self) -> Callable[..., Any] | None:
-        with self.path.open("rb") as file:
-            start = file.read(8)
-        return next((opener for magic, opener in _OPENERS.items() if start.startswith(magic)), None)
+        unpacked = 0
+        with self.open() as file:
+            while block := file.read(1 << 22):
+                unpacked += len(block)
+                check_size(self.path, packed, unpacked)
 
 
 def zip_members(path: Path) -> list[str] | None:
@@ -100,5 +96,8 @@ def check_size(path: Path, packed: int, unpacked: int, most: int | None = None) 
 def _naming_damage(path: Path) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except Exception as error:
+        # Each unpacker has an error class of its own.
+        if not (isinstance(error, _DAMAGE) or re.search("zlib|zip|lzma|zstd|isal", repr(type(error)), re.IGNORECASE)):
+            raise
         raise UserError(f"{path} is damaged or cut short ({error}). Copy or save it again.") from None

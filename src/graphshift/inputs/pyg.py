@@ -1,7 +1,7 @@
 """PyTorch Geometric's graphs, and a file for them that is no pickle."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,16 +12,16 @@ from graphshift.errors import UserError
 from graphshift.files import Unreadable
 from graphshift.graphs.store import Graph
 from graphshift.inputs import limits
-from graphshift.inputs.base import Rejected
+from graphshift.inputs.base import Rejected, listed
 from graphshift.inputs.packed import PackedGraphs, checked, pointers
-from graphshift.tensor_files import read_tensors, write_tensors
+from graphshift.tensor_files import Arrays, read_tensors, write_tensors
 
 CONTENT = "graphs"
 _NOT_COLUMNS = ("x", "edge_index", "edge_attr", "edge_weight", "num_nodes", "graph")
 
 
 def graph_from_pyg(data: Any) -> Graph:
-    """The features and edges of a `Data`, with `y` left at 0. Raises `Rejected`.
+    """The features, edges and further attributes of a `Data`, with `y` left at 0. Raises `Rejected`.
 
     Integer features are categories and float ones real numbers. Without `x`, each node has the one feature 1.
     """
@@ -42,7 +42,7 @@ def save_graphs(graphs: Iterable[Any], path: str | Path, overwrite: bool = False
             converted.append(_converted(data))
         except Rejected as reason:
             raise UserError(f"Graph {number} cannot be saved: {reason}.") from None
-        values.append(_graph_values(data))
+        values.append(graph_values(data))
     if not converted:
         raise UserError(f"There are no graphs to save in {path}.")
     arrays = {
@@ -56,8 +56,13 @@ def save_graphs(graphs: Iterable[Any], path: str | Path, overwrite: bool = False
     # An attribute of nodes has one value in a graph of one node, so a column must have one in every graph.
     names = {name: None for each in values for name in each}
     columns = {name: cells for name in names if None not in (cells := [each.get(name, "") for each in values])}
+    levels = {"node": [graph.node_notes for graph in converted]}
+    levels["edge"] = [graph.edge_notes for graph in converted if graph.edge_index.size]
+    others = [name for name in names if name not in columns and name != "y"]
+    attributes = {name: _attribute(name, levels) for name in others}
+    arrays |= {key: values for each in attributes.values() for key, values in each.items()}
     arrays["columns"] = np.frombuffer(json.dumps(columns).encode(), np.uint8)
-    write_tensors(path, arrays, {"content": CONTENT})
+    write_tensors(path, arrays, {"content": CONTENT, "left_out": [name for name in others if not attributes[name]]})
 
 
 def open_saved(path: Path) -> PackedGraphs:
@@ -70,7 +75,21 @@ def open_saved(path: Path) -> PackedGraphs:
     columns = json.loads(arrays.pop("columns").tobytes())
     saved = PackedGraphs(path, arrays, columns)
     saved.default_target = "y" if "y" in columns else None
+    if left_out := header.get("left_out"):
+        saved.remarks = (
+            f"Attributes that were not saved: {listed(left_out)}. To be of use, one must be a single value, or numbers "
+            "of one width for each node or each edge, in every graph.",
+        )
     return saved
+
+
+def _attribute(name: str, levels: dict[str, list[Mapping[str, np.ndarray]]]) -> Arrays:
+    """Of all graphs, as `node.NAME` or `edge.NAME`. Where both would fit, the name decides, as it does in PyG."""
+    for level in ("edge", "node") if "edge" in name else ("node", "edge"):
+        widths = {notes[name].shape[1] if name in notes else 0 for notes in levels[level]}
+        if len(widths) == 1 and 0 not in widths:
+            return {f"{level}.{name}": np.concatenate([notes[name] for notes in levels[level]])}
+    return {}
 
 
 def _converted(data: Any) -> Graph:
@@ -98,7 +117,21 @@ def _converted(data: Any) -> Graph:
     for name in ("edge_attr", "edge_weight"):
         if (values := getattr(graph, name)) is not None and len(values) != edges.shape[1]:
             raise Rejected(f"`{name}` has {len(values)} rows for {edges.shape[1]} edges")
-    return graph
+    others = _numeric_attributes(data)
+    node_notes, edge_notes = (
+        {name: values for name, values in others.items() if len(values) == rows} for rows in (len(x), edges.shape[1])
+    )
+    return replace(graph, node_notes=node_notes, edge_notes=edge_notes)
+
+
+def _numeric_attributes(data: Any) -> Arrays:
+    """Each [rows, columns]."""
+    arrays = {name: _array(each) for name, each in data.items() if name not in _NOT_COLUMNS and hasattr(each, "shape")}
+    return {
+        name: values.reshape(len(values), -1).astype(np.float32 if values.dtype.kind == "f" else np.int64)
+        for name, values in arrays.items()
+        if values.ndim and values.size and values.dtype.kind in "fiub"
+    }
 
 
 def _features(values: Any, name: str) -> np.ndarray:
@@ -147,7 +180,7 @@ def _joined(graphs: list[Graph], name: str) -> np.ndarray:
     return np.concatenate(list(filled.values()))
 
 
-def _graph_values(data: Any) -> dict[str, str | None]:
+def graph_values(data: Any) -> dict[str, str | None]:
     """Each attribute as a cell, or None if it is not one value. Several targets become y_1, y_2 and so on."""
     cells: dict[str, str | None] = {}
     for name, value in sorted(data.items(), key=lambda item: item[0] != "y"):

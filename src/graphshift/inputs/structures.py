@@ -1,11 +1,9 @@
 """What makes two molecules the same, or alike: their canonical SMILES, their parent and their scaffold."""
 
-from dataclasses import dataclass
-
 from rdkit import Chem, rdBase
 from rdkit.Chem.MolStandardize import rdMolStandardize
 
-from graphshift.inputs.base import Rejected
+from graphshift.inputs.base import Rejected, Structure
 from graphshift.inputs.molecules import parse_smiles
 
 # Counter-ions that can outweigh their parent. RDKit's own lists lack such common ones as maleate and citrate.
@@ -42,38 +40,37 @@ _CARBON = Chem.MolFromSmarts("[#6]")
 _UNCHARGER = rdMolStandardize.Uncharger()
 
 
-@dataclass(frozen=True, slots=True)
-class Structure:
-    smiles: str
-    parent: str  # the largest organic fragment that is no common counter-ion, made neutral
-    scaffold: str  # Bemis and Murcko's: the rings and what links them. Empty for a molecule without rings
-
-    @property
-    def has_fragments(self) -> bool:
-        return "." in self.smiles
-
-
-def structure_of(smiles: str) -> Structure | None:
+def structure_of(smiles: str, has_stereo: bool = True) -> Structure | None:
     """None if it cannot be parsed. A wrong valence passes, because RDKit's rules for that change between versions."""
     try:
         molecule = parse_smiles(smiles, any_valence=True)
     except Rejected:
         return None
+    return described(without_atom_maps(molecule, smiles), has_stereo=has_stereo)
+
+
+def described(molecule: Chem.Mol, canonical: str | None = None, has_stereo: bool = True) -> Structure:
+    """OGB's scaffolds keep their stereochemistry. Without it, mirror images share a scaffold."""
     with rdBase.BlockLogs():
-        if ":" in smiles:  # atom maps, as in [CH3:1], number a molecule without changing it
-            for atom in molecule.GetAtoms():
-                atom.SetAtomMapNum(0)
-        canonical = Chem.MolToSmiles(molecule)
+        canonical = canonical or Chem.MolToSmiles(molecule)
         scaffold = Chem.MurckoDecompose(molecule)
         scaffold.UpdatePropertyCache(strict=False)
         Chem.FastFindRings(scaffold)
-        return Structure(canonical, _parent(molecule, canonical), Chem.MolToSmiles(scaffold))
+        return Structure(canonical, _parent(molecule, canonical), Chem.MolToSmiles(scaffold, isomericSmiles=has_stereo))
 
 
-def parent_scaffold(structure: Structure) -> str:
+def without_atom_maps(molecule: Chem.Mol, smiles: str) -> Chem.Mol:
+    """Atom maps, as in [CH3:1], number a molecule without changing it."""
+    if ":" in smiles:
+        for atom in molecule.GetAtoms():
+            atom.SetAtomMapNum(0)
+    return molecule
+
+
+def parent_scaffold(structure: Structure, has_stereo: bool) -> str:
     if structure.parent == structure.smiles:
         return structure.scaffold
-    return (structure_of(structure.parent) or structure).scaffold
+    return (structure_of(structure.parent, has_stereo) or structure).scaffold
 
 
 def _parent(molecule: Chem.Mol, canonical: str) -> str:

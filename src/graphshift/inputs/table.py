@@ -1,14 +1,19 @@
 """Inputs whose rows are molecules, and the commonest of them: a table with a column of SMILES."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from graphshift.graphs.schema import Standardising
 from graphshift.graphs.store import Graph
 from graphshift.inputs.base import Input, Rejected, Row, Rows
 from graphshift.inputs.cells import clean, has_smiles_letters
 from graphshift.inputs.layout import Layout, Record
 from graphshift.inputs.ogb_features import ATOM_CATEGORIES, BOND_CATEGORIES
+from graphshift.parallel import in_parallel
+
+ROWS_AT_ONCE = 256
 
 
 class MoleculeInput(Input):
@@ -19,12 +24,26 @@ class MoleculeInput(Input):
         categories = {"node_categories": ATOM_CATEGORIES, "edge_categories": BOND_CATEGORIES}
         return {**categories, "directed": False, "molecules": True}
 
+    def naming_columns(self) -> list[int]:
+        return [self.smiles_column]
+
     def graph(self, row: Row) -> Graph:
         from graphshift.inputs.molecules import molecule_graph  # planning reads rows, and needs no RDKit
 
         if row.problem:
             raise Rejected(row.problem)
         return molecule_graph(row.cells[self.smiles_column])
+
+    def parsed(self, how: Standardising) -> Iterator[tuple[Row, Graph | Rejected]]:
+        from graphshift.inputs.parsing import for_training
+
+        def parse(row: Row) -> tuple[Row, Graph | Rejected]:
+            if row.problem:
+                return row, Rejected(row.problem)
+            outcome, structure = for_training(row.cells[self.smiles_column], how)
+            return replace(row, structure=structure), outcome
+
+        return in_parallel(lambda rows: map(parse, rows), self.rows(), ROWS_AT_ONCE)
 
 
 class Grid(Rows):
@@ -58,6 +77,10 @@ class Table(Grid, MoleculeInput):
     ) -> None:
         super().__init__(path, layout.header, layout.header_line, records, separator)
         self.smiles_column = layout.smiles
+        if layout.titles:
+            self.remarks = (
+                f"The header is on {self.unit} {layout.header_line}. Rows above it, taken for titles: {layout.titles}.",
+            )
 
     def plausible_rows(self) -> Iterator[Row]:
         return (row for row in super().plausible_rows() if has_smiles_letters(row.cells[self.smiles_column]))

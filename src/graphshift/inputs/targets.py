@@ -1,169 +1,111 @@
 """What a target column asks for: two classes, several, or a number."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Sequence
 
 from graphshift.errors import UserError
-from graphshift.inputs import limits
-from graphshift.inputs.base import Rejected, Row, Rows, listed, option
+from graphshift.inputs.amounts import BOUND, read_amounts
+from graphshift.inputs.base import Rows, option
 from graphshift.inputs.cells import clean, is_missing, plain_name
+from graphshift.inputs.classes import NO, YES, labels_of, read_classes
 from graphshift.inputs.numerals import number, read_numbers
-
-Task = Literal["auto", "classification", "regression"]
-Censored = Literal["refuse", "keep", "drop"]
+from graphshift.inputs.target_column import Target, TargetColumn, TargetOptions
 
 MOST_NUMBERED_CLASSES = 10  # with more whole numbers than this, a table's column is an amount
-_YES = {"1", "true", "t", "yes", "y", "active", "positive", "pos", "+", "hit", "wahr", "vrai", "ja", "oui"}
-_NO = {"0", "-1", "false", "f", "no", "n", "inactive", "negative", "neg", "-", "decoy", "falsch", "faux", "nein", "non"}
+WIDEST_CLASSES = 20  # and so it is if three or more lie further apart than this
 _MISSING_UNLESS_A_CLASS = ("-", "none")
-_BOUND = re.compile(r"^(?:[<>]=?|[~\u2264\u2265\u2248])\s*(?=[-+.,]?\d)")
+_NAME_LIKE_A_NUMBER = re.compile(r"\d+E\d+")  # such as the enzyme 2E1
+_STAND_IN = re.compile(r"-?9{2,}|-9|-1000*")  # what people write where a value is unknown
 
 
-@dataclass(frozen=True)
-class Target:
-    column: int
-    classes: tuple[str, ...]  # empty for regression; of two, the second is the positive one
-    values: dict[str, int | float]  # for each text in the column that is not empty
-    dropped: frozenset[str] = field(default_factory=frozenset)
-
-    @property
-    def metric(self) -> Literal["accuracy", "roc_auc", "rmse"]:
-        return "roc_auc" if len(self.classes) == 2 else "accuracy" if self.classes else "rmse"
-
-    def of(self, row: Row) -> int | float | None:
-        """None if the cell is empty. Raises `Rejected`."""
-        if (cell := row.cells[self.column]) in self.dropped:
-            raise Rejected(f"its target {clean(cell)!r} is a bound, not a value")
-        return self.values.get(cell)
+def read_targets(data: Rows, names: Sequence[str], options: TargetOptions) -> list[Target]:
+    columns = [TargetColumn(data, data.index(name)) for name in names]
+    for row in data.plausible_rows():
+        for column in columns:
+            column.add(row)
+    return [_target(column, options) for column in columns]
 
 
-def read_target(
-    data: Rows, name: str, task: Task = "auto", positive: str | None = None, censored: Censored = "refuse"
-) -> Target:
-    column = _Column(data, data.index(name))
-    cells = [cell for cell in column.counts if not is_missing(cell)]
-    firm = [cell for cell in cells if plain_name(cell) not in _MISSING_UNLESS_A_CLASS]
-    bare = _bare_numbers(firm)
-    column.lines |= {bare[cell]: column.lines[cell] for cell in reversed(firm)}
-    parsed = read_numbers(bare.values(), column.place, data.decimal_comma)
-    numbers = {cell: parsed[bare[cell]] for cell in firm if bare[cell] in parsed}
-    bounds = [cell for cell in numbers if _BOUND.match(clean(cell))]
-    words = [cell for cell in firm if cell not in numbers]
+def _target(column: TargetColumn, options: TargetOptions) -> Target:
+    cells = [cell for cell in column.counts if not (is_missing(cell) or _is_among(cell, options.missing))]
     if not cells:
         raise UserError(
             f"{column.name} has no value in any row with a graph. Choose another {option('target', 'COLUMN')}."
         )
+    unclear = set(_MISSING_UNLESS_A_CLASS) - ({"-"} if "+" in map(clean, cells) else set())
+    firm = [cell for cell in cells if plain_name(cell) not in unclear]
+    numbers = _numbers(column, firm)
+    is_measured = options.transform != "none" or options.unit is not None
+    task = "regression" if options.task == "auto" and is_measured else options.task
+    if task == "classification" and is_measured:
+        raise UserError(f"{column.name} is to be read as classes, so leave out `--unit` and `--transform`.")
 
     # Words such as TRUE and FALSE may stand among 1 and 0; any other among numbers is a slip or a unit.
-    is_flag = {_label(cell, numbers) for cell in firm} <= _YES | _NO
-    is_numeric = 2 * sum(column.counts[cell] for cell in numbers) > sum(column.counts[cell] for cell in firm)
+    words = [cell for cell in firm if cell not in numbers]
+    is_flag = set(labels_of(firm, numbers).values()) <= YES | NO
+    are_names = all(_NAME_LIKE_A_NUMBER.fullmatch(clean(cell)) for cell in numbers)
+    is_numeric = 2 * column.rows_with(numbers) > column.rows_with(firm) and not are_names
     if words and (task == "regression" or (task == "auto" and is_numeric and not is_flag)):
         raise UserError(
-            f"{column.place(words[0])}: {clean(words[0])!r} is not a number. Mend or empty that cell, or read the "
-            f"column as labels with {option('task', 'classification')}."
+            f"{column.place(words[0])}: {clean(words[0])!r} is not a number. Mend or empty that cell, count it as "
+            f"empty with `--missing`, or read the column as labels with {option('task', 'classification')}."
         )
+    bounds = [cell for cell in numbers if BOUND.match(clean(cell))]
     if bounds and (words or task == "classification" or (task == "auto" and len(numbers) == len(bounds) == 2)):
         numbers, bounds = {cell: value for cell, value in numbers.items() if cell not in bounds}, []  # <10 and >=10
         words = [cell for cell in firm if cell not in numbers]
-    if bounds and censored == "refuse":
-        raise UserError(
-            f"{column.place(bounds[0])}: {clean(bounds[0])!r} is a bound, not a value (rows like it: "
-            f"{sum(column.counts[cell] for cell in bounds):,}). Take each bound as the value with "
-            f"{option('censored', 'keep')}, or leave those rows out with {option('censored', 'drop')}."
-        )
-    dropped = frozenset(bounds if censored == "drop" else ())
-    numbers = {cell: value for cell, value in numbers.items() if cell not in dropped}
-
-    if task == "regression" or (task == "auto" and not words and (bounds or _are_amounts(numbers, column, data))):
-        if positive is not None:
-            raise UserError(
-                f"{column.name} holds amounts, so it has no positive class. Leave out {option('positive', positive)}."
-            )
-        if len(set(numbers.values())) < 2:
-            raise UserError(f"{column.name} has fewer than two different values, so there is nothing to learn.")
-        return Target(column.index, (), dict(numbers), dropped)
-
-    labels = {cell: _label(cell, numbers) for cell in firm}
-    if len(set(labels.values())) < 2 or (words and not is_flag):
-        labels = {cell: _label(cell, numbers) for cell in cells}
-    if is_flag and len(set(labels.values())) > 2 and not {"0", "-1"} <= set(labels.values()):
-        labels = {cell: "1" if label in _YES else "0" for cell, label in labels.items()}
-    return _classes(column, labels, positive, are_codes=not data.molecules)
+    if task == "auto" and not words:
+        _require_no_stand_in(column, numbers)
+        task = "regression" if bounds or _are_amounts(column, numbers) else task
+    if task == "regression":
+        return read_amounts(column, numbers, options)
+    is_every_cell_a_class = len(set(labels_of(firm, numbers).values())) < 2 or (words and not is_flag)
+    return read_classes(column, labels_of(cells if is_every_cell_a_class else firm, numbers), options.positive)
 
 
-class _Column:
-    def __init__(self, data: Rows, index: int) -> None:
-        self.data, self.index = data, index
-        self.name = f"{data.path}: column {data.header[index].strip()!r}"
-        self.counts: Counter[str] = Counter()
-        self.lines: dict[str, int] = {}  # where each text first stands
-        for row in data.plausible_rows():
-            self.counts[row.cells[index]] += 1
-            self.lines.setdefault(row.cells[index], row.line)
-
-    def place(self, cell: str) -> str:
-        return self.data.place(self.lines[cell], self.index)
+def _is_among(cell: str, texts: Sequence[str]) -> bool:
+    """As text or as a number, so that -100 finds -100.0 too."""
+    values = {number(text) for text in texts} - {None}
+    return bool(texts) and (
+        plain_name(cell) in map(plain_name, texts) or bool(values & {number(cell), number(cell, ",")})
+    )
 
 
-def _bare_numbers(cells: list[str]) -> dict[str, str]:
-    """Each cell without a sign such as `>`, and without a per cent sign if all have one."""
+def _numbers(column: TargetColumn, cells: list[str]) -> dict[str, float]:
+    """The value of each cell without a sign such as `>`, and without a per cent sign if all have one."""
     unit = "%" if all(clean(cell).endswith("%") for cell in cells) else ""
-    return {cell: _BOUND.sub("", clean(cell), count=1).removeprefix("=").removesuffix(unit) for cell in cells}
+    bare = {cell: BOUND.sub("", clean(cell), count=1).removeprefix("=").removesuffix(unit) for cell in cells}
+    written = {text: cell for cell, text in reversed(bare.items())}
+    parsed = read_numbers(bare.values(), lambda text: column.place(written[text]), column.data.decimal_comma)
+    return {cell: parsed[text] for cell, text in bare.items() if text in parsed}
 
 
-def _are_amounts(numbers: dict[str, float], column: _Column, data: Rows) -> bool:
-    distinct = set(numbers.values())
+def _are_amounts(column: TargetColumn, numbers: dict[str, float]) -> bool:
+    distinct, data = set(numbers.values()), column.data
     if not all(value.is_integer() for value in distinct):
         return True
     if not data.molecules and data.header[column.index] == data.default_target and data.default_target != "attribute":
         return any("." in cell for cell in numbers) and len(distinct) > MOST_NUMBERED_CLASSES  # an integer is a class
-    return len(distinct) > MOST_NUMBERED_CLASSES or (len(distinct) > 2 and max(distinct) - min(distinct) > 20)
+    return len(distinct) > MOST_NUMBERED_CLASSES or (
+        len(distinct) > 2 and max(distinct) - min(distinct) > WIDEST_CLASSES
+    )
 
 
-def _label(cell: str, numbers: dict[str, float]) -> str:
-    """Equal for `Active` and `active.`, and for 1 and 1.0."""
-    return repr(numbers[cell] + 0.0).removesuffix(".0") if cell in numbers else plain_name(cell).removesuffix(".")
-
-
-def _classes(column: _Column, labels: dict[str, str], positive: str | None, are_codes: bool) -> Target:
-    names: dict[str, str] = {}  # each class goes by its commonest spelling
-    for cell in sorted(labels, key=lambda cell: -column.counts[cell]):
-        names.setdefault(labels[cell], labels[cell] if number(labels[cell]) is not None else clean(cell))
-    order = sorted(names, key=lambda label: (number(label) is None, number(label) or 0, label))
-    shown = listed([names[label] for label in order])
-    if len(order) < 2:
-        raise UserError(f"{column.name} has only the value {shown}, so there is nothing to learn.")
-    rows = sum(column.counts[cell] for cell in labels)
-    if len(order) > limits.CLASSES or (len(order) > 20 and 2 * len(order) > rows):
-        raise UserError(
-            f"{column.name} has {len(order):,} different labels in {rows:,} rows, such as {listed(order, 3)}. "
-            f"The limit is {limits.CLASSES:,}, with two rows each on average. Write amounts as bare numbers."
-        )
-    if len(order) > 2 and positive is not None:
-        raise UserError(f"{column.name} has the classes {shown}, and {option('positive', positive)} needs just two.")
-    if len(order) == 2:
-        chosen = _positive(order, positive, are_codes)
-        if chosen is None:
-            problem = "which is positive cannot be told" if positive is None else f"{positive!r} is neither"
+def _require_no_stand_in(column: TargetColumn, numbers: dict[str, float]) -> None:
+    """A value such as -100 among 0 and 1, or -999 among small amounts, most likely stands for a missing one."""
+    distinct = sorted(set(numbers.values()))
+    stand_ins = {value for value in distinct if _STAND_IN.fullmatch(repr(value).removesuffix(".0"))}
+    for odd in (distinct[0], distinct[-1]) if len(distinct) > 2 else ():
+        others = [value for value in distinct if value != odd and (value not in stand_ins or odd not in stand_ins)]
+        if len(others) < 2:
+            continue
+        width, gap = others[-1] - others[0], max(others[0] - odd, odd - others[-1])
+        are_codes = width < MOST_NUMBERED_CLASSES and all(value.is_integer() for value in distinct)
+        is_far_from_codes = are_codes and (gap > WIDEST_CLASSES or (odd in stand_ins and gap > 2 * width))
+        if (is_far_from_codes and column.unit_column is None) or (odd in stand_ins and gap > 5 * width):
+            cells = [cell for cell, value in numbers.items() if value == odd]
             raise UserError(
-                f"{column.name} has the classes {shown}, and {problem}. Name one: {option('positive', 'LABEL')}."
+                f"{column.place(cells[0])}: {odd:g} lies far from the other values, {others[0]:g} to {others[-1]:g} "
+                f"(rows like it: {column.rows_with(cells):,}). If it stands for a missing value, add "
+                f"{option('missing', f'{odd:g}')}. If it is real, add `--task regression` or `--task classification`."
             )
-        order.sort(key=lambda label: label == chosen)
-    codes = {label: code for code, label in enumerate(order)}
-    return Target(column.index, tuple(names[label] for label in order), {cell: codes[labels[cell]] for cell in labels})
-
-
-def _positive(pair: list[str], given: str | None, are_codes: bool) -> str | None:
-    if given is not None:
-        value = number(given)
-        label = _label(given, {} if value is None else {given: value})
-        # YAML reads `positive: yes` as true, so either truth value finds its like.
-        alike = [each for each in pair if each in {"true": _YES, "false": _NO}.get(label, ())]
-        return label if label in pair else alike[0] if len(alike) == 1 else None
-    for label, other in (pair, pair[::-1]):
-        negations = [f"{prefix}{gap}{label}" for prefix in ("non", "not", "no", "in", "un") for gap in ("", " ", "-")]
-        if (label in _YES and other in _NO) or other in negations or (label[-1], other) == ("+", f"{label[:-1]}-"):
-            return label
-    return pair[1] if are_codes and number(pair[1]) is not None else None  # as PyG numbers them

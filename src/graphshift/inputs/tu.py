@@ -11,7 +11,7 @@ from graphshift.errors import UserError
 from graphshift.inputs.base import listed
 from graphshift.inputs.packed import PackedGraphs, pointers
 from graphshift.inputs.packing import Content, check_size
-from graphshift.inputs.text import lines
+from graphshift.inputs.text import decoded, lines
 
 EDGES_SUFFIX = "_A.txt"
 TABLES = [
@@ -22,9 +22,10 @@ TABLES = [
 
 
 class TuDataset(PackedGraphs):
-    def __init__(self, path: Path, members: list[str] | None = None) -> None:
+    def __init__(self, path: Path, members: list[str] | None = None, encoding: str | None = None) -> None:
         """`members` are the files of a zip; without them `path` is a folder."""
-        self.path, self._tables = path, _find_tables(path, members)
+        found = _find_tables(path, members)
+        self.path, self._tables = path, {name: decoded(each, encoding, "a TU data set") for name, each in found.items()}
         owner = self._numbers("graph_indicator", np.int64, width=1)[:, 0] - 1  # [nodes]
         if not len(owner):
             raise UserError(f"{self._name('graph_indicator')} is empty.")
@@ -35,15 +36,15 @@ class TuDataset(PackedGraphs):
         self._require("A", ((ends >= 0) & (ends < len(owner))).all(1), f"nodes are numbered from 1 to {len(owner):,}")
         self._require("A", owner[ends[:, 0]] == owner[ends[:, 1]], "an edge must join nodes of one graph")
 
-        edge_owner = owner[ends[:, 0]]
-        node_order, edge_order = np.argsort(owner, kind="stable"), np.argsort(edge_owner, kind="stable")
+        kept = self._simple_edges(ends, len(owner))
+        edge_owner = owner[ends[kept, 0]]
+        node_order, edge_order = np.argsort(owner, kind="stable"), kept[np.argsort(edge_owner, kind="stable")]
         node_ptr, edge_ptr = (pointers(np.bincount(each, minlength=graphs)) for each in (owner, edge_owner))
         number_in_graph = (np.argsort(node_order) - node_ptr[owner]).astype(np.int32)
         arrays = {"node_ptr": node_ptr, "edge_ptr": edge_ptr, "edges": number_in_graph[ends[edge_order]]}
-        x, edge_attr = self._features("node", len(owner)), self._features("edge", len(ends))
-        arrays["x"] = np.ones((len(owner), 1), np.float32) if x is None else x[node_order]
-        if edge_attr is not None:
-            arrays["edge_attr"] = edge_attr[edge_order]
+        arrays["x"] = np.ones((len(owner), 1), np.float32)
+        arrays |= {name: each[node_order] for name, each in self._features("node", "x", len(owner)).items()}
+        arrays |= {name: each[edge_order] for name, each in self._features("edge", "edge_attr", len(ends)).items()}
         super().__init__(path, arrays, columns)
         self.default_target = next((name for name in ("label", "attribute") if name in columns), None)
 
@@ -62,19 +63,26 @@ class TuDataset(PackedGraphs):
             raise UserError(f"{self._name('graph_labels')} and its graph attributes differ in their number of lines.")
         return columns
 
-    def _features(self, level: str, count: int) -> np.ndarray | None:
-        """Labels if there are any, as PyG takes by default, or else attributes."""
-        found = [table for table in (f"{level}_labels", f"{level}_attributes") if table in self._tables]
-        if not found or not count:
-            return None
-        if len(found) == 2:
-            self.remarks += (f"The {level} labels are the features; the {level} attributes are not used.",)
-        values = self._numbers(found[0], np.int64 if found[0].endswith("labels") else np.float32)
-        if len(values) != count:
-            raise UserError(
-                f"{self._name(found[0])} has {len(values):,} lines for {count:,} {level}s. It needs one each."
-            )
-        return values
+    def _simple_edges(self, ends: np.ndarray, nodes: int) -> np.ndarray:
+        """The rows of `ends` that PyG keeps: no loop, and the first of an edge that is listed again."""
+        first = np.sort(np.unique(ends[:, 0] * nodes + ends[:, 1], return_index=True)[1])
+        kept = first[ends[first, 0] != ends[first, 1]]
+        if len(kept) < len(ends):
+            counts = f"{len(ends) - len(first):,} that are listed again, and {len(first) - len(kept):,} loops"
+            self.repairs = (f"Edges that are left out, as in PyG: {counts}.",)
+        return kept
+
+    def _features(self, level: str, name: str, count: int) -> dict[str, np.ndarray]:
+        """Under `name`, the labels if there are any, as PyG takes by default, or else the attributes."""
+        found = [table for table in (f"{level}_labels", f"{level}_attributes") if table in self._tables and count]
+        features = {}
+        for key, table in zip((name, f"{level}.{level}_attributes"), found, strict=False):
+            features[key] = self._numbers(table, np.int64 if table.endswith("labels") else np.float32)
+            if (found_lines := len(features[key])) != count:
+                raise UserError(
+                    f"{self._name(table)} has {found_lines:,} lines for {count:,} {level}s. It needs one each."
+                )
+        return features
 
     def _numbers(self, table: str, dtype: type, width: int | None = None) -> np.ndarray:
         """[lines, width]"""

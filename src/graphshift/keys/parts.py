@@ -12,8 +12,8 @@ from graphshift.scoring.metrics import METRICS
 
 # Code that decides no result, or whose whole effect is in the resolved settings. An edit here retrains nothing.
 BOOKKEEPING = (
-    *("errors", "files", "compiling", "tensor_files", "progress", "registry", "settings", "keys", "study"),
-    *("datasets.building.download", "training.hardware"),
+    *("errors", "files", "compiling", "tensor_files", "parallel", "progress", "registry", "settings", "keys"),
+    *("study", "datasets.building.download", "training.hardware"),
 )
 METRICS_MODULE = "graphshift.scoring.metrics"  # no import leads to it, because each metric is a part of its own
 

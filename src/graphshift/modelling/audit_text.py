@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from graphshift.graphs.schema import STANDARDISING
 from graphshift.modelling.audit import Audit, Copies, PartSummary
 
 LISTED = 10
@@ -33,22 +34,37 @@ def _reading(audit: Audit, most_rejected: int | None) -> Iterator[str]:
         yield f"  and {hidden:,} more, which `graphshift inspect` lists"
     if audit.empty_targets:
         yield f"  without a target: {_lines(audit, audit.empty_target_lines)}"
+    if audit.encoding:
+        yield f"  Encoding: {audit.encoding}"
+    if audit.standardise:
+        yield f"  {STANDARDISING[audit.standardise]}"
     yield from (f"  {remark}" for remark in audit.remarks)
 
 
 def _target(audit: Audit) -> Iterator[str]:
     molecules = f", from the SMILES in {audit.smiles!r}" if audit.smiles else ""
     yield f"Target {audit.target!r}{molecules}: {audit.task}, scored by {audit.metric}"
+    if audit.features:
+        yield f"  further features: {_some(audit.features)}"
+    yield from (f"  {name}: {count:,} rows with a value" for name, count in audit.end_points.items())
     for label, count in audit.class_counts.items():
-        yield f"  {label}: {count:,} ({count / max(audit.usable, 1):.1%}){', positive' * (label == audit.positive)}"
+        share = count / max(sum(audit.class_counts.values()), 1)
+        yield f"  {label}: {count:,} ({share:.1%}){', positive' * (label == audit.positive)}"
     if audit.overall and audit.overall.target_mean is not None:
         yield f"  mean {audit.overall.target_mean:.4g}, SD {audit.overall.target_sd:.4g}"
 
 
 def _repeats(audit: Audit) -> Iterator[str]:
-    yield from _copies(
-        audit, "Molecules" if audit.smiles is not None else "Graphs", "that are repeated", audit.duplicates
-    )
+    if audit.smiles is None:
+        yield from _copies(
+            audit, "Graphs", "that are repeated, perhaps renumbered or with other edge labels", audit.duplicates
+        )
+    else:
+        yield from _copies(audit, "Molecules", "that are repeated", audit.duplicates)
+    if audit.merged:
+        yield f"  Each takes its median, which leaves {audit.usable - audit.merged:,} of the {audit.usable:,} rows."
+    for name, sd in audit.noise_floor.items():
+        yield f"  Their spread gives {name!r} a noise floor of {sd:.3g}: expect no model's RMSE to be much lower."
     if audit.salts is not None:
         yield from _copies(audit, "Molecules", "in several salt or charge forms", audit.shared_parents)
         yield f"Rows that are salts or mixtures: {audit.salts:,}"
@@ -82,7 +98,8 @@ def _split(audit: Audit) -> Iterator[str]:
 def _table(parts: dict[str, PartSummary], labels: list[str]) -> Iterator[str]:
     rows = [["", *parts], ["graphs", *(f"{part.graphs:,}" for part in parts.values())]]
     for label in labels:
-        shares = (f"{part.class_counts[label] / part.graphs:.1%}" if part.graphs else "-" for part in parts.values())
+        counts = [part.class_counts for part in parts.values()]
+        shares = (f"{each[label] / sum(each.values()):.1%}" if any(each.values()) else "-" for each in counts)
         rows.append([f"class {label}", *shares])
     for field, (title, form) in _MEASURES.items():
         values = [getattr(part, field) for part in parts.values()]

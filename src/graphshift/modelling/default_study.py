@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from graphshift.datasets.file import ENVIRONMENT
@@ -14,14 +15,17 @@ FEWEST_EPOCHS, MOST_EPOCHS = 10, 100
 RARE_SHARE = 0.1  # of the largest class; many batches would lack a class this small
 
 
+@dataclass(frozen=True)
+class Budget:
+    methods: Sequence[str] | None = None
+    seeds: int = 3
+    epochs: int | None = None
+
+
 def default_params(
-    name: str,
-    dataset: dict[str, Any],
-    found: Audit,
-    methods: Sequence[str] | None = None,
-    seeds: int = 3,
-    epochs: int | None = None,
+    name: str, dataset: dict[str, Any], found: Audit, budget: Budget, as_first_release: bool = False
 ) -> dict[str, Any]:
+    methods, seeds, epochs = budget.methods, budget.seeds, budget.epochs
     train, has_environments, molecules = found.parts["train"], ENVIRONMENT in dataset, found.salts is not None
     if not methods:
         methods = ["forest", "erm", "gsn", "cvg"] if molecules else ["erm", "gsat", "cvg"]

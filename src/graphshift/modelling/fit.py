@@ -1,38 +1,33 @@
 """From a user's file to a model: lay out a project for the default study, and run its workflow."""
 
-import fcntl
 import os
 import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from graphshift.datasets.file import File, file_settings
 from graphshift.delivery.card import CARD
 from graphshift.errors import UserError
-from graphshift.files import write_text
+from graphshift.files import users_path, write_text
 from graphshift.inputs.pyg import save_graphs
-from graphshift.keys.digests import digest
-from graphshift.modelling.audit import Audit, audit
 from graphshift.modelling.audit_text import describe
-from graphshift.modelling.default_study import STUDY, default_params
+from graphshift.modelling.default_study import STUDY, Budget
 from graphshift.modelling.input_copies import copy_input
+from graphshift.modelling.request import Request
+from graphshift.parallel import limited_to
 from graphshift.planning.planner import make_plan
 from graphshift.project import lay_out_workflow
-from graphshift.settings.params import PARAMS_FILE, parse_params
-from graphshift.splits.options import parse_split
+from graphshift.settings.params import PARAMS_FILE, params_text, parse_params
+from graphshift.stages.data import adopt
+from graphshift.study.fit_lock import HOLDER, MARK, held
 from graphshift.study.markers import remove_markers
-from graphshift.study.plan import RESULTS
+from graphshift.study.plan import RESULTS, Study
 from graphshift.study.selection import select_study
 
 HEADING = "# From `graphshift fit`. To extend the comparison and renew the model, edit it and run `snakemake` here.\n"
-LOCK = ".fit"  # which also marks a folder as ours
 REQUEST = ".request"  # a hash of the data and options: the same request goes on where it stopped
 
 
@@ -40,92 +35,73 @@ def fit(
     data: Any,
     *,
     out: str | Path,
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
     split: str | None = None,
     methods: Sequence[str] | None = None,
     seeds: int = 3,
     epochs: int | None = None,
     cores: int | None = None,
     overwrite: bool = False,
-    **reading: str | None,
+    **reading: Any,
 ) -> Path:
     """Compare methods on a file, or on a PyG data set or list of `Data`, and return the winner's model folder.
 
     The arguments are the options of `graphshift fit`; `reading` takes those that say how to read the file.
     """
-    out = Path(out).expanduser()
+    out = users_path(out)
     _require_ours_or_free(out)
-    with tempfile.TemporaryDirectory() as scratch:
+    if not overwrite and (out / "model" / CARD).exists():
+        raise UserError(f"{out} holds a model already. Name another folder, or add --overwrite to replace it.")
+    with tempfile.TemporaryDirectory() as scratch, limited_to(cores):
         if not isinstance(data, str | os.PathLike):
             save_graphs(data, data := Path(scratch) / "graphs.safetensors")
-        settings = file_settings(Path(data).expanduser(), target=target, **reading)
-        source, rule = File(settings), parse_split(split or "")
-        if not overwrite and (out / "model" / CARD).exists():
-            raise UserError(f"{out} holds a model already. Name another folder, or add --overwrite to replace it.")
-        found = audit(settings, rule)
-        if found.split_problem:
-            raise UserError(found.split_problem)
-
-        path, name = source.input.path.resolve(), _dataset_name(source.input.path.resolve())
-        dataset = settings.model_dump(exclude_defaults=True) | {"target": found.target, "split": rule}
-        params = default_params(name, dataset, found, methods, seeds, epochs)
-        _check(params)
-        params["datasets"][name]["path"] = f"input/{path.name}"
-        request = digest(params, source.identity())
-        with _locked(out):
-            is_repeated = (out / REQUEST).exists() and (out / REQUEST).read_text() == request
-            if (out / PARAMS_FILE).exists() and not (is_repeated or overwrite):
-                raise UserError(f"{out} holds a fit of other data or options. Name another folder, or add --overwrite.")
-            print(describe(found), end="\n\n", flush=True)
-            if overwrite or not is_repeated:
-                _lay_out(out, source, params, found)
-                write_text(out / REQUEST, request)
+        asked = users_path(data), reading | {"target": target}, split, Budget(methods, seeds, epochs), Path(scratch)
+        request = Request.of(*asked)
+        study = _checked(request.params(request.source.input.path))
+        out.mkdir(parents=True, exist_ok=True)
+        (out / MARK).touch()
+        with held(out):
+            earlier = (out / REQUEST).read_text() if (out / REQUEST).exists() else None
+            if (out / PARAMS_FILE).exists() and not overwrite and earlier != request.key:
+                request = Request.of(*asked, as_first_release=True)  # which may have begun this very fit
+                if earlier != request.key:
+                    raise UserError(
+                        f"{out} holds a fit of other data or options. Name another folder, or add --overwrite."
+                    )
+            print(describe(request.audit), end="\n\n", flush=True)
+            if overwrite or earlier != request.key:
+                _lay_out(out, request, study)
             _run_workflow(out, cores)
     return out / "model"
 
 
 def _require_ours_or_free(out: Path) -> None:
-    if out.exists() and not (out / LOCK).exists() and (not out.is_dir() or any(out.iterdir())):
+    if out.exists() and not (out / MARK).exists() and (not out.is_dir() or any(out.iterdir())):
         raise UserError(f"{out} exists, and is not from `graphshift fit`. Name a new or empty folder.")
 
 
-def _dataset_name(path: Path) -> str:
-    stem = re.sub(r"[^\w-]+", "_", path.name.split(".")[0], flags=re.ASCII).strip("_-")[:60]
-    return f"{stem or 'my'}-data"  # never the name of a built-in source
-
-
-def _check(params: dict[str, Any]) -> None:
+def _checked(params: dict[str, Any]) -> Study:
     """Refuse a method or a budget now, in the words of the command line and before anything is written."""
     try:
-        select_study(make_plan(parse_params(yaml.safe_dump(params).encode())).study, {})
+        return select_study(make_plan(parse_params(params_text(params).encode())).study, {})
     except UserError as error:
         raise UserError(re.sub(rf"params\.yaml: studies\.{STUDY}\.(training\.)?", "--", str(error))) from None
 
 
-def _lay_out(out: Path, source: File, params: dict[str, Any], found: Audit) -> None:
+def _lay_out(out: Path, request: Request, study: Study) -> None:
     remove_markers(out / "model")
-    (dataset,) = params["datasets"].values()
-    dataset["path"] = copy_input(source.input.path.resolve(), source.input_files(), out).as_posix()
+    copy = copy_input(request.source.input.path.resolve(), request.source.input_files(), out)
     lay_out_workflow(out)
-    write_text(out / PARAMS_FILE, HEADING + yaml.safe_dump(params, sort_keys=False, allow_unicode=True))
-    write_text(out / "audit.json", found.model_dump_json(indent=1) + "\n")
+    write_text(out / PARAMS_FILE, HEADING + params_text(request.params(copy)))
+    write_text(out / "audit.json", request.audit.model_dump_json(indent=1) + "\n")
     if not (out / "report.html").is_symlink():
         (out / "report.html").symlink_to(RESULTS / STUDY / "report.html")
-
-
-@contextmanager
-def _locked(out: Path) -> Iterator[None]:
-    """In place of Snakemake's lock, which outlives a kill."""
-    out.mkdir(parents=True, exist_ok=True)
-    with (out / LOCK).open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UserError(f"Another fit is at work in {out}. Wait for it, or name another folder.") from None
-        yield
+    (dataset,) = study.datasets
+    adopt(dataset.model_copy(update={"settings": dataset.settings | {"path": copy.as_posix()}}), request.store, out)
+    write_text(out / REQUEST, request.key)
 
 
 def _run_workflow(out: Path, cores: int | None) -> None:
     command = [sys.executable, "-m", "snakemake", "--nolock", "--cores", str(cores or "all")]
-    if subprocess.run(command, cwd=out, check=False).returncode != 0:
+    if subprocess.run(command, cwd=out, env=os.environ | {HOLDER: str(os.getpid())}, check=False).returncode != 0:
         raise UserError("The comparison stopped; the cause is above. The same command goes on from where it was.")

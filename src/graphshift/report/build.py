@@ -30,7 +30,7 @@ from graphshift.report.writers.markdown import markdown_text
 from graphshift.report.writers.page import TEMPLATES, page_text
 from graphshift.spreadsheet import csv_text
 from graphshift.study.manifest import MANIFEST, UNFINISHED, folder_for_unfinished, write_manifest
-from graphshift.study.markers import remove_markers, report_marker
+from graphshift.study.markers import remove_markers, report_marker, write_marker
 from graphshift.study.plan import Study
 from graphshift.study.records import Record
 
@@ -67,7 +67,7 @@ def build_report(study: Study) -> Path:
     if (folder / UNFINISHED / MANIFEST).exists():
         shutil.rmtree(folder / UNFINISHED)
     if is_whole:
-        write_text(report_marker(study), "")
+        write_marker(report_marker(study), texts)
     return folder
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from graphshift.errors import UserError
-from graphshift.files import damaged
+from graphshift.files import damaged, users_path
 from graphshift.report.run_settings import settings_of
 from graphshift.spreadsheet import from_text
 from graphshift.study.manifest import MANIFEST, read_manifest
@@ -20,7 +20,7 @@ def load_results(folder: str | os.PathLike[str]) -> pd.DataFrame:
 
     Names are plain text: `007` is no number, `NA` is not missing, and `=x` has no quote before it.
     """
-    folder = Path(folder).expanduser()
+    folder = users_path(folder)
     file = folder / "runs.csv"
     if not file.is_file():
         raise UserError(f"{folder} holds no runs.csv. {_way_out(folder)}")

@@ -19,6 +19,10 @@ PARAMS_FILE = Path("params.yaml")
 def usable_as_folder(name: str) -> str:
     if not re.fullmatch(r"(?![.-])[\w.+%=@&#<>()~^-]{1,100}", name):
         raise ValueError("a name becomes a folder: use letters, digits and _.+-%=@&#<>()~^, with no . or - first")
+    if placeholder := re.search(r"<[a-z][a-z0-9_]*>", name):
+        raise ValueError(
+            f"a name becomes a folder, and Snakemake takes {placeholder[0]} there for a variable; rename it"
+        )
     return name
 
 
@@ -95,9 +99,21 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-_Loader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), list("-+.0123456789")
+class _Dumper(yaml.SafeDumper):
+    """Quotes a text such as `1E66`, which the loader would read as a number."""
+
+
+yaml.add_implicit_resolver(
+    "tag:yaml.org,2002:float",
+    re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"),
+    list("-+.0123456789"),
+    _Loader,
+    _Dumper,
 )
+
+
+def params_text(values: dict[str, Any]) -> str:
+    return yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
 
 
 def read_params_bytes() -> bytes:

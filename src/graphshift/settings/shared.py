@@ -69,12 +69,16 @@ class TrainingSettings(Settings):
         return None
 
 
+DateOrder = Literal["dmy", "mdy", "ymd", "number"]
+
+
 class SplitSettings(Settings):
     """How a source's graphs are divided. Limits then draw a subsample that keeps the class shares."""
 
     # Unset, the rule and the shares follow from the data, and planning fills them in.
     by: Literal["source", "scaffold", "size", "date", "group", "column", "random"] | None = None
     column: str | None = None
+    date_order: DateOrder | None = None  # of day, month and year, where the dates leave it in doubt
     val_share: float | None = Field(None, gt=0, lt=1)
     test_share: float | None = Field(None, gt=0, lt=1)
     validate_on_largest: float | None = Field(None, gt=0, lt=1)  # this share of the training graphs replaces `val`

@@ -1,12 +1,12 @@
 """How far a graph lies from the training set: 0 for one of its own, and towards 1 for one unlike them all."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from graphshift.graphs.store import Graph
 from graphshift.shift.descriptors import describe
+from graphshift.shift.similarity import Fingerprints
 from graphshift.tensor_files import Arrays
 
 
@@ -15,16 +15,14 @@ class MoleculeNovelty:
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
-        self.known = _bit_vectors(arrays["bits"])
+        self.known = Fingerprints(np.unpackbits(arrays["bits"], axis=1))
 
     @classmethod
     def of(cls, graphs: Sequence[Graph]) -> "MoleculeNovelty":
         return cls({"bits": np.unique(_bits(graphs), axis=0)})
 
     def score(self, graphs: Sequence[Graph]) -> np.ndarray:
-        from rdkit.DataStructs import BulkTanimotoSimilarity
-
-        return 1 - np.array([max(BulkTanimotoSimilarity(each, self.known)) for each in _bit_vectors(_bits(graphs))])
+        return 1 - np.array([self.known.similarity(graph.notes["fingerprint"] > 0).max() for graph in graphs])
 
 
 class ShapeNovelty:
@@ -58,12 +56,6 @@ def novelty_class(molecules: bool) -> type[MoleculeNovelty | ShapeNovelty]:
 
 def _bits(graphs: Sequence[Graph]) -> np.ndarray:
     return np.array([np.packbits(graph.notes["fingerprint"] > 0) for graph in graphs])
-
-
-def _bit_vectors(bits: np.ndarray) -> list[Any]:
-    from rdkit.DataStructs import CreateFromBinaryText
-
-    return [CreateFromBinaryText(row.tobytes()) for row in bits]
 
 
 def _shapes(graphs: Sequence[Graph]) -> np.ndarray:

@@ -12,16 +12,17 @@ from graphshift.settings.shared import SplitSettings
 from graphshift.splits.rules import DEFAULT_SHARE
 
 BY_COLUMN = ("date", "group", "column")
-_NUMBER_SETTING = re.compile(r"(?:^|,)\s*(\w+)\s*=\s*([^,]*)$")
+_SETTING = re.compile(r"(?:^|,)\s*(\w+)\s*=\s*([^,]*)$")
 
 
 def parse_split(text: str) -> dict[str, Any]:
     """`--split` as the `split:` of params.yaml: RULE, RULE:COLUMN or COLUMN, then perhaps `,seed=1` and the like."""
     values: dict[str, Any] = {}
     rest = text.strip()
-    while match := _NUMBER_SETTING.search(rest):
+    while match := _SETTING.search(rest):
         try:
-            values[match[1]] = int(match[2]) if match[2].isdecimal() else float(match[2])
+            kind = str if match[1] == "date_order" else int if match[2].isdecimal() else float
+            values[match[1]] = kind(match[2])
         except ValueError:
             raise UserError(f"--split: {match[1]}: {match[2]!r} is not a number.") from None
         rest = rest[: match.start()].strip()
@@ -65,6 +66,8 @@ def resolve_split(settings: SplitSettings, source: Source) -> SplitSettings:
             rules = "scaffold, size, random, date:COLUMN, group:COLUMN or column:COLUMN"
             raise UserError(f"{error} A split is one of {rules}.") from None
 
+    if settings.date_order and by != "date":
+        raise UserError("only a split by date reads `split.date_order`. Remove it.")
     if settings.keep_id_val and by != "column":
         raise UserError("only a split by a column reads `split.keep_id_val`. Remove it.")
 

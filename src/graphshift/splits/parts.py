@@ -1,5 +1,7 @@
 """From each graph's part to the split: limits, subsamples, and the check that it can be scored."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from graphshift.errors import UserError
@@ -9,15 +11,23 @@ from graphshift.scoring.labels import is_known, known_rows, one_label
 from graphshift.settings.shared import SplitSettings
 
 
-def make_split(store: GraphStore, settings: SplitSettings, parts: np.ndarray | None = None) -> dict[str, np.ndarray]:
+def make_split(
+    store: GraphStore,
+    settings: SplitSettings,
+    parts: np.ndarray | None = None,
+    parents: Callable[[], np.ndarray] | None = None,
+) -> dict[str, np.ndarray]:
     """The graphs of each part, cut down to the limits. `parts` has a position in `PARTS` for each graph; by default
-    those of the source."""
+    those of the source. Graphs with equal `parents` stay together."""
     limits = {"train": settings.max_train, "val": settings.max_val, "id_val": settings.max_val}
     split: dict[str, np.ndarray] = {}
     parts = store["part"] if parts is None else parts
     whole = {part: np.flatnonzero(parts == number) for number, part in enumerate(PARTS)}
     if settings.validate_on_largest:
         whole["val"] = largest(store, whole["train"], settings.validate_on_largest)
+        if parents:  # a large salt stays in training with its small parent
+            staying = parents()[np.setdiff1d(whole["train"], whole["val"])]
+            whole["val"] = whole["val"][~np.isin(parents()[whole["val"]], staying)]
         whole["train"] = np.setdiff1d(whole["train"], whole["val"])
     for number, (part, ids) in enumerate(whole.items()):
         if len(ids) or not part.startswith("id_"):

@@ -1,28 +1,19 @@
 """The part that each graph goes to, by each rule that `split.by` can name."""
 
-import hashlib
-from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 import numpy as np
 
-from graphshift.datasets.base import Source
 from graphshift.datasets.building.partitions import TRAIN, VAL, codes, cut, fill, stratified_order
-from graphshift.datasets.file import File
-from graphshift.datasets.network import UserNetwork
 from graphshift.errors import UserError
 from graphshift.graphs.schema import PARTS
 from graphshift.graphs.store import GraphStore
-from graphshift.inputs.base import listed
+from graphshift.inputs.base import listed, option
 from graphshift.inputs.cells import clean, is_missing, plain_name
 from graphshift.inputs.dates import read_dates
-from graphshift.inputs.table import MoleculeInput
 from graphshift.scoring.labels import one_label
 from graphshift.settings.shared import SplitSettings
-
-if TYPE_CHECKING:
-    from graphshift.inputs.structures import Structure
+from graphshift.splits.population import Population
 
 DEFAULT_SHARE = 0.1
 MOST_LEFT_OUT = 0.01  # of the held-out rows, for the sake of keeping OGB's scaffolds
@@ -37,64 +28,6 @@ _PART_NAMES = {
 _PART_CODES = {name: PARTS.index(part) for part, names in _PART_NAMES.items() for name in names}
 
 
-class Population:
-    """The graphs of a store, with what their source knows of them beyond that."""
-
-    def __init__(self, store: GraphStore, source: Source) -> None:
-        self.store, self.source = store, source
-
-    @property
-    def file(self) -> File | UserNetwork:
-        assert isinstance(self.source, File | UserNetwork), "planning lets only a file be split by its columns"
-        return self.source
-
-    @cached_property
-    def lines(self) -> list[int]:
-        return self.store["graph.line"].tolist()
-
-    @cached_property
-    def structures(self) -> dict[int, "Structure"]:
-        """By line, in order. Labelled rows that RDKit refuses only for a valence are here too, though in no store."""
-        from graphshift.inputs.structures import structure_of
-
-        data = self.file.input
-        assert isinstance(data, MoleculeInput)
-        labelled = (row for row in data.rows() if row.cells[self.file.target.column] in self.file.target.values)
-        found = ((row.line, structure_of(row.cells[data.smiles_column])) for row in labelled if not row.problem)
-        return {line: structure for line, structure in found if structure}
-
-    @cached_property
-    def copies(self) -> np.ndarray:
-        """[graphs], equal for one molecule however it is written, or for graphs whose arrays are the same."""
-        if self.store.schema.molecules:
-            return codes(self.structures[line].smiles for line in self.lines)
-        return codes(map(self._digest, range(len(self.store))))
-
-    @cached_property
-    def parents(self) -> np.ndarray:
-        """[graphs], equal for copies and for the salts of one molecule. No split that is made here divides these."""
-        if self.store.schema.molecules:
-            return codes(self.structures[line].parent for line in self.lines)
-        return self.copies
-
-    @cached_property
-    def scaffolds(self) -> np.ndarray:
-        return codes(self.structures[line].scaffold for line in self.lines)
-
-    def column(self, name: str) -> tuple[list[str], Callable[[str], str]]:
-        """Each graph's cell, and a function that says where a text first stands."""
-        data = self.file.input
-        index = data.index(name)
-        by_line = {row.line: row.cells[index] for row in data.rows()}
-        cells = [by_line[line] for line in self.lines]
-        return cells, lambda cell: data.place(self.lines[cells.index(cell)], index)
-
-    def _digest(self, number: int) -> bytes:
-        graph = self.store.graph(number)
-        arrays = (graph.x, graph.edge_index, graph.edge_attr, graph.edge_weight, graph.table_rows)
-        return b"".join(hashlib.sha256(array.tobytes()).digest()[:12] for array in arrays if array is not None)
-
-
 def assign_parts(graphs: Population, settings: SplitSettings) -> np.ndarray:
     """[graphs]: a position in `PARTS`, or `UNUSED`. `settings` are as `resolve_split` leaves them."""
     assert settings.by is not None
@@ -105,16 +38,20 @@ def assign_parts(graphs: Population, settings: SplitSettings) -> np.ndarray:
 def _scaffold(graphs: Population, settings: SplitSettings) -> np.ndarray:
     from graphshift.inputs.structures import parent_scaffold
 
+    ledger, has_stereo = graphs.ledger, graphs.store.schema.standardise == "none"
+    merged = set(ledger.lines) - set(graphs.lines)
+    structures = {line: each for line, each in ledger.structures.items() if line not in merged}
+
     def by(scaffolds: Iterable[str]) -> np.ndarray:
         rng = np.random.default_rng(settings.seed) if settings.seed else None
         # Refused rows hold their places, so a stricter RDKit moves no other row.
-        parts = fill(codes(scaffolds), *_shares(settings), rng)[np.searchsorted(list(graphs.structures), graphs.lines)]
+        parts = fill(codes(scaffolds), *_shares(settings), rng)[np.searchsorted(list(structures), graphs.lines)]
         return _without_leaks(parts, graphs.parents)
 
     # In OGB's scaffolds a counter-ion's ring counts, which can part a salt from its parent.
-    parts = by(each.scaffold for each in graphs.structures.values())
+    parts = by(each.scaffold for each in structures.values())
     if np.count_nonzero(parts == UNUSED) > MOST_LEFT_OUT * np.count_nonzero(parts != TRAIN):
-        parts = by(map(parent_scaffold, graphs.structures.values()))
+        parts = by(parent_scaffold(each, has_stereo) for each in structures.values())
     return parts
 
 
@@ -124,17 +61,22 @@ def _size(graphs: Population, settings: SplitSettings) -> np.ndarray:
 
 def _date(graphs: Population, settings: SplitSettings) -> np.ndarray:
     cells, place = graphs.column(str(settings.column))
-    days = read_dates([cell for cell in dict.fromkeys(cells) if not is_missing(cell)], place)
-    dated = np.array([cell in days for cell in cells])
-    parts = np.full(len(cells), UNUSED, np.int8)
+    days = read_dates([cell for cell in dict.fromkeys(cells) if not is_missing(cell)], place, settings.date_order)
+    earliest = np.full(len(graphs.store), np.inf)
+    np.minimum.at(earliest, graphs.ledger.graphs, [days.get(cell, np.inf) for cell in cells])
+    parts, dated = np.full(len(earliest), UNUSED, np.int8), earliest < np.inf
     if days:
-        values = np.array([days[cell] for cell in cells if cell in days])
-        parts[dated] = cut(values, graphs.parents[dated], _shares(settings))
+        parts[dated] = cut(earliest[dated], graphs.parents[dated], _shares(settings))
     return parts
 
 
+def groups_of(graphs: Population, column: str) -> np.ndarray:
+    """[graphs]. Rows that were merged are in the group of the first."""
+    return codes(graphs.first_of_each(codes(map(plain_name, graphs.column(column)[0]))).tolist())
+
+
 def _group(graphs: Population, settings: SplitSettings) -> np.ndarray:
-    groups = codes(map(plain_name, graphs.column(str(settings.column))[0]))
+    groups = groups_of(graphs, str(settings.column))
     return _without_leaks(fill(groups, *_shares(settings), np.random.default_rng(settings.seed)), graphs.parents)
 
 
@@ -159,7 +101,13 @@ def _given(graphs: Population, settings: SplitSettings) -> np.ndarray:
                 f"To keep equal values together, use `--split group:{settings.column}` (in params.yaml, `by: group`)."
             )
         meanings[cell] = _PART_CODES.get(name, UNUSED)
-    parts = np.array([meanings[cell] for cell in cells], np.int8)
+    parts = graphs.first_of_each(marked := np.array([meanings[cell] for cell in cells], np.int8))
+    if (differs := marked != parts[graphs.ledger.graphs]).any():
+        line, first = graphs.ledger.lines[at := int(differs.argmax())], graphs.lines[graphs.ledger.graphs[at]]
+        raise UserError(
+            f"{graphs.file.input.path}: {graphs.file.input.unit}s {first} and {line} are one molecule in two parts, so "
+            f"they cannot be merged. Mark them alike, or add {option('repeats', 'keep')}."
+        )
     if VAL not in parts or not settings.keep_id_val:  # they validate where nothing else does
         parts[parts == PARTS.index("id_val")] = UNUSED if VAL in parts else VAL
     if VAL not in parts and (pool := parts == TRAIN).any():

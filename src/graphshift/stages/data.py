@@ -1,19 +1,21 @@
 """The stages that make data: download, prepare, split and derive."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 
 from graphshift.datasets.base import Source
 from graphshift.errors import UserError
-from graphshift.files import remove_drafts
-from graphshift.graphs.store import GraphStore, write_store
+from graphshift.files import remove_drafts, replacing
+from graphshift.graphs.store import GraphStore
 from graphshift.registry import DERIVED, SOURCES
 from graphshift.settings.shared import SplitSettings
 from graphshift.splits.parts import class_counts, make_split, require_scorable
-from graphshift.splits.rules import Population, assign_parts
+from graphshift.splits.population import Population
+from graphshift.splits.rules import assign_parts
 from graphshift.study.plan import DOWNLOADS, Dataset, Derived
-from graphshift.study.records import FEATURES, SPLIT, Record
+from graphshift.study.records import FEATURES, SPLIT, Record, record_path
 from graphshift.tensor_files import read_tensors, write_tensors
 
 
@@ -33,25 +35,43 @@ def _source_of(dataset: Dataset) -> Source:
 def prepare(dataset: Dataset) -> None:
     if dataset.missing_dependencies:
         raise UserError("\n".join(dataset.missing_dependencies))
-    record = Record(stage="prepare", name=dataset.name, params={"source": dataset.source, **dataset.settings})
+    record = _new_record(dataset)
     download(dataset.source)  # normally just checks the files again
     source = _source_of(dataset)
     scratch = dataset.folder / "scratch"
     scratch.mkdir(parents=True, exist_ok=True)
     remove_drafts(dataset.folder)
-    store = write_store(dataset.folder, *source.build(DOWNLOADS, scratch))
-    sizes = {"graphs": len(store), "nodes": len(store["x"]), "edges": len(store["edges"])}
-    record.finish(dataset.folder, sizes, checksum=store.checksum)
+    store = source.write(dataset.folder, DOWNLOADS, scratch)
+    _finish(record, store)
     shutil.rmtree(scratch)
+
+
+def adopt(dataset: Dataset, built: Path, project: Path) -> None:
+    """In place of `prepare`, take a store that was just built from the same file and settings."""
+    if record_path(folder := project / dataset.folder, "prepare").exists():
+        return
+    for file in built.iterdir():
+        with replacing(folder / file.name) as draft:
+            shutil.move(file, draft)
+    _finish(_new_record(dataset), GraphStore(folder))
+
+
+def _new_record(dataset: Dataset) -> Record:
+    return Record(stage="prepare", name=dataset.name, params={"source": dataset.source, **dataset.settings})
+
+
+def _finish(record: Record, store: GraphStore) -> None:
+    sizes = {"graphs": len(store), "nodes": len(store["x"]), "edges": len(store["edges"])}
+    record.finish(store.folder, sizes, checksum=store.checksum)
 
 
 def split(dataset: Dataset) -> None:
     record = Record(stage="split", name=dataset.name, params={"data": dataset.folder.as_posix(), **dataset.split})
     store = GraphStore(dataset.folder)
     settings = SplitSettings(**dataset.split)
-    is_given = settings.by in (None, "source")
-    assigned = None if is_given else assign_parts(Population(store, _source_of(dataset)), settings)
-    parts = make_split(store, settings, assigned)
+    graphs = Population(store, _source_of(dataset))
+    assigned = None if settings.by in (None, "source") else assign_parts(graphs, settings)
+    parts = make_split(store, settings, assigned, lambda: graphs.parents)
     require_scorable(dataset.name, store, parts, settings)
     write_tensors(dataset.split_folder / SPLIT, parts)
     sizes: dict[str, float] = {}
@@ -71,7 +91,7 @@ def derive(dataset: Dataset, derived: Derived) -> None:
     if derived.reads_smiles:
         for smiles in (False, True):
             download(dataset.source, smiles)
-        computed = derivation.from_smiles(_source_of(dataset).smiles(DOWNLOADS))
+        computed = derivation.from_smiles(_source_of(dataset).smiles_in(GraphStore(dataset.folder), DOWNLOADS))
     else:
         computed = derivation.compute(derivation.Settings(**derived.settings), GraphStore(dataset.folder), parts)
     write_tensors(derived.folder / FEATURES, computed.arrays, computed.header)

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from graphshift.datasets.building.ledger import Ledger
+from graphshift.datasets.file import File
 from graphshift.delivery.assessment import assess
 from graphshift.delivery.calibration import Calibration
 from graphshift.delivery.card import NOVELTY, SPLIT_TABLE, Card, Member, features_of, member_file
@@ -16,7 +18,7 @@ from graphshift.delivery.self_check import MOLECULES
 from graphshift.errors import UserError
 from graphshift.estimators.kinds import model_class
 from graphshift.features.attaching import graphs_with_computed
-from graphshift.files import write_text
+from graphshift.files import sha256_of, write_text
 from graphshift.graphs.store import GraphStore
 from graphshift.registry import BACKBONES, METHODS
 from graphshift.scoring.metrics import METRICS
@@ -60,7 +62,9 @@ def deliver(study: Study, threads: int = 1) -> Record:
     weighted = zip(winner.members or [winner], winner.weights or [1.0], strict=True)
     members = [_refit(cell, weight, study, store, device, number) for number, (cell, weight) in enumerate(weighted)]
     write_tensors(folder / "model" / NOVELTY, novelty.of(graphs).arrays)
-    write_text(folder / "model" / SPLIT_TABLE, _split_table(store, split))
+    write_text(
+        folder / "model" / SPLIT_TABLE, _split_table(File(File.Settings(**dataset.settings)).ledger(store), split)
+    )
     card = Card(
         method=winner.method,
         target=dataset.settings["target"],
@@ -72,6 +76,7 @@ def deliver(study: Study, threads: int = 1) -> Record:
         training_graphs=len(store),
         comparison=comparison,
         provenance=record.provenance | {"data_checksum": store.checksum, "split": dataset.split},
+        checksums={file.name: sha256_of(file) for file in sorted((folder / "model").glob("*.safetensors"))},
     )
     card.write(folder / "model")
     if store.schema.molecules:
@@ -110,11 +115,11 @@ def _refit(cell: Cell, weight: float, study: Study, store: GraphStore, device: t
     )
 
 
-def _split_table(store: GraphStore, split: dict[str, np.ndarray]) -> str:
+def _split_table(ledger: Ledger, split: dict[str, np.ndarray]) -> str:
     """Each usable line of the input, and its part in the comparison."""
     part_of = {number: part for part, numbers in split.items() for number in numbers.tolist()}
     rows: list[dict[str, Any]] = [
         {"line": line, "part": part_of.get(number, "unused")}
-        for number, line in enumerate(store["graph.line"].tolist())
+        for number, line in zip(ledger.graphs, ledger.lines, strict=True)
     ]
     return csv_text(rows)

@@ -12,7 +12,7 @@ import requests
 
 from graphshift.datasets.base import Upstream
 from graphshift.errors import UserError
-from graphshift.files import replacing
+from graphshift.files import replacing, users_path
 
 MIRROR = "GRAPHSHIFT_MIRROR"
 TIMEOUT_SECONDS = 30
@@ -43,7 +43,7 @@ def absent_files(upstream: Upstream, downloads: Path) -> dict[str, Path | None]:
 def _in_mirror(name: str) -> Path | None:
     if not (mirror := os.environ.get(MIRROR)):
         return None
-    folder = Path(mirror).expanduser()
+    folder = users_path(mirror)
     if not folder.is_dir():
         raise UserError(f"{MIRROR} is set to {mirror}, which is not a folder. Correct it or unset it.")
     return folder / name if (folder / name).is_file() else None

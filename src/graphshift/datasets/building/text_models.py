@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from graphshift.errors import UserError
+from graphshift.files import users_path
 
 DEFAULT_PARSER = "en_core_web_sm"
 DEFAULT_ENCODER = "google-bert/bert-base-uncased"
@@ -22,7 +22,7 @@ def missing_text_packages(parser: str) -> list[str]:
             f"Graphs of text need {' and '.join(absent)}. "
             'In the project\'s folder, with .venv active, run `pip install -e ".[text]"`.'
         )
-    if not (Path(parser).expanduser().is_dir() or (parser.isidentifier() and find_spec(parser))):
+    if not (users_path(parser).is_dir() or (parser.isidentifier() and find_spec(parser))):
         problems.append(f"The spaCy parser '{parser}' is neither installed nor a folder. {_parser_remedy(parser)}")
     return problems
 
@@ -44,7 +44,7 @@ class Parser:
         self.name = name
         try:
             unused = ["tagger", "attribute_ruler", "lemmatizer", "ner"]
-            self.pipeline = spacy.load(str(Path(name).expanduser()), exclude=unused)
+            self.pipeline = spacy.load(str(users_path(name)), exclude=unused)
         except Exception as error:  # spaCy has no one error type for a model that it cannot read
             raise UserError(f"Cannot load the parser '{name}' ({_summary(error)}). {_parser_remedy(name)}") from None
 
@@ -76,7 +76,7 @@ class Encoder:
         from transformers import AutoModel, AutoTokenizer
 
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
-        location = str(Path(name).expanduser())
+        location = str(users_path(name))
         try:
             # Byte-level tokenizers, such as RoBERTa's, need the prefix to take a list of words. BERT's ignores it.
             self.tokenizer = AutoTokenizer.from_pretrained(location, add_prefix_space=True)
