@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 from threadpoolctl import threadpool_info
 
-from benchmarks import hierarchical, jobs, mixtures, models, reading, recurrent, report, steps
+from benchmarks import chemistry, hierarchical, jobs, mixtures, models, recurrent, report, steps
 from benchmarks.workloads import lay_out_project
 from graphshift.training.hardware import choose_device
 
@@ -35,8 +35,12 @@ PARTS = {
     "scaling": jobs.scaling,
     "no-op": jobs.no_op,
     "report": lambda device: [report.measure()],
-    "inspect": reading.inspecting,
-    "predict": models.predicting,
+    "inspect": chemistry.inspecting,
+    "accuracy": chemistry.accuracy,
+    "fit": chemistry.fitting,
+    "fit-many": chemistry.fitting_many,
+    "predict": chemistry.predicting,
+    "chemprop": chemistry.against_chemprop,
     "novelty": models.novelty,
     "variational": mixtures.against_scikit_learn,
     "collapsed": mixtures.collapsed_sweeps,

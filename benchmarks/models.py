@@ -1,10 +1,6 @@
-"""Delivered models: how predicting scales, and which measure of novelty flags their errors."""
+"""Which measure of novelty flags a model's errors."""
 
-import itertools
 import os
-import resource
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +8,13 @@ import yaml
 from sklearn.decomposition import PCA
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.commands import has_mirror
 from graphshift.bayes import DirichletProcessMixture
 from graphshift.graphs.store import GraphStore
 from graphshift.scoring.outputs import log_probabilities
 from graphshift.shift.descriptors import describe
 from graphshift.shift.environments import FLOOR_SHARES
 from graphshift.shift.novelty import novelty_class
-from graphshift.stages.blend import blend_members
-from graphshift.stages.deliver import deliver
 from graphshift.stages.evaluate import evaluate
 from graphshift.stages.foreground import build_missing_data
 from graphshift.stages.train import train
@@ -35,61 +30,21 @@ FILES = {
 FINGERPRINT_COMPONENTS = 10
 
 
-def _finished_study(dataset, methods, epochs, **more):
+def _finished_study(dataset, methods, epochs):
     """One seed, on the default network."""
     params = yaml.safe_load(Path("params.yaml").read_text())
     if dataset in FILES:
         path = Path(os.environ["GRAPHSHIFT_MIRROR"], FILES[dataset]["path"])
         params["datasets"][dataset] = {"base": "file", **FILES[dataset], "path": str(path)}
     study = {"datasets": [dataset], "methods": methods, "seeds": 1, "training": {"epochs": epochs}}
-    params["studies"]["measured"] = study | more
+    params["studies"]["measured"] = study
     Path("params.yaml").write_text(yaml.safe_dump(params))
     study = load_plan("measured").study
     for run in study.runs:
         build_missing_data(run.cell)
-        if run.cell.members:
-            blend_members(run)
-        else:
-            train(run)
-            evaluate(run)
+        train(run)
+        evaluate(run)
     return study
-
-
-def has_mirror():
-    if not os.environ.get("GRAPHSHIFT_MIRROR"):
-        print("Skipped: GRAPHSHIFT_MIRROR is not set.")
-    return bool(os.environ.get("GRAPHSHIFT_MIRROR"))
-
-
-def predicting(device):
-    """Whole `graphshift predict` commands on Molhiv's SMILES, once and ten times over, with a model of BBBP."""
-    if not has_mirror():
-        return
-    study = _finished_study("bbbp", ["forest", "erm", "ensemble"], epochs=5, deliver="model")
-    chosen = deliver(study).details["comparison"]["winner"]
-    header, *lines = Path(os.environ["GRAPHSHIFT_MIRROR"], "hiv/HIV.csv").read_text().split()
-    first = None
-    for rows in (41_000, 410_000):
-        Path("many.csv").write_text("\n".join([header, *itertools.islice(itertools.cycle(lines), rows)]))
-        command = ["predict", str(study.delivery.folder / "model"), "many.csv", "--out=many-out.csv", "--overwrite"]
-        seconds, memory = _cost_of(command)
-        first = first or seconds
-        yield {
-            "model": chosen,
-            "molecules": rows,
-            "CPU s": seconds,
-            "ratio": seconds / first,
-            "peak memory, MB": memory,
-        }
-
-
-def _cost_of(arguments):
-    code = "from graphshift.cli.main import app; from graphshift.study.records import peak_memory_mb"
-    code += "; app(standalone_mode=False); print(peak_memory_mb())"
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    output = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True).stdout
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, int(output.split()[-1])
 
 
 def novelty(device):

@@ -39,4 +39,5 @@ def study_of(path, methods):
         "studies/tiny/training": {"epochs": 12, "lr": 0.01},
         "studies/tiny/deliver": "model",
         "methods/forest": {"trees": 30},
+        "methods/boosting": {"trees": 40, "rate": 0.2},
     }

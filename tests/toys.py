@@ -9,6 +9,7 @@ from graphshift.estimators.neural import NeuralModel
 from graphshift.graphs.graph_set import Features, GraphSet
 from graphshift.graphs.schema import Column, Schema
 from graphshift.graphs.store import Graph
+from graphshift.nn.backbones.base import Layer
 from graphshift.planning import stand_ins
 from graphshift.registry import BACKBONES, DERIVED, METHODS
 from graphshift.settings.shared import ModelSettings
@@ -25,7 +26,7 @@ SCHEMAS = {
 PARSES = SCHEMAS["weighted"].model_copy(update={"parses": True})
 NETWORKS = [name for name in METHODS.names() if METHODS[name].is_network]
 RECURRENT = [name for name in BACKBONES.names() if BACKBONES[name].reads_arcs]
-SPATIAL = [name for name in BACKBONES.names() if name not in RECURRENT]
+SPATIAL = [name for name in BACKBONES.names() if name not in RECURRENT and issubclass(BACKBONES[name], Layer)]
 BACKBONE_FOR = {"real": "leconv", "categorical": "gin", "weighted": "graphconv"}
 
 

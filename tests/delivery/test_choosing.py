@@ -10,6 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from graphshift.delivery.assessment import assess
 from graphshift.delivery.calibration import Calibration
 from graphshift.delivery.choosing import choose_winner
+from graphshift.delivery.conformal import reach_of
+from graphshift.delivery.skill import constant_outputs, enrichment, skill_of
 from graphshift.scoring.metrics import METRICS
 
 
@@ -67,3 +69,42 @@ def test_error_is_reported_by_thirds_of_novelty():
     assert [(band["graphs"], round(band["error"], 6)) for band in found["bands"]] == [(3, 0.1), (3, 0.4), (3, 0.7)]
     assert found["trend"]["correlation"] == pytest.approx(1)
     assert "trend" not in assess([novelty[:, None]], np.zeros(9), np.zeros(9), None)
+
+
+def test_a_calibration_from_few_graphs_claims_little_however_far_the_output():
+    logits = scores(np.random.default_rng(0), y := np.arange(8) % 2, 4)
+    far = expit(Calibration.fit([logits], y).hedged(y).apply(np.array([[-500.0], [0], [1], [500]])))[:, 0]
+    assert far[[0, -1]] == pytest.approx([1 / 18, 17 / 18])
+    assert (np.diff(far) > 0).all()
+
+
+def test_intervals_cover_as_often_as_conformal_prediction_promises():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(2000):
+        spread = rng.uniform(0.5, 3, 25)
+        y = spread * rng.standard_t(3, 25)
+        covered.append(abs(y[-1]) <= reach_of(y[:-1], [np.zeros(24)], [spread[:-1]]) * spread[-1])
+    assert np.mean(covered) == pytest.approx(23 / 25, abs=0.015)  # ceil(0.9 (n + 1)) / (n + 1)
+
+
+@pytest.mark.parametrize("metric", ["rmse", "roc_auc"])
+def test_a_guess_is_seldom_clearly_better_than_a_constant(metric):
+    rng, y = np.random.default_rng(0), np.arange(12) % 2 * (1.0 if metric == "rmse" else 1)
+    constant = constant_outputs(y, 0 if metric == "rmse" else 2)
+
+    def is_clear(signal):
+        return skill_of(
+            metric, y, [0.5 + 0.1 * scores(rng, y - 0.5, signal)], constant, np.arange(12)
+        ).is_clearly_better
+
+    assert np.mean([is_clear(0) for _ in range(100)]) < 0.1
+    assert is_clear(8)
+
+
+def test_enrichment_counts_the_hits_at_the_top_and_shares_ties():
+    y, ranks = (np.arange(200) < 10).astype(int), -np.arange(200.0)[:, None]
+    assert [(each["graphs"], each["hits"], each["factor"]) for each in enrichment(y, [ranks])] == [
+        (2, 2, 20),
+        (20, 10, 10),
+    ]
+    assert [each["factor"] for each in enrichment(y, [0 * ranks])] == pytest.approx([1, 1])

@@ -46,7 +46,11 @@ def delivered(changes):
 def home(tmp_path_factory):
     with contextlib.chdir(tmp_path_factory.mktemp("delivered")):
         rows = write_molecules(Path("a.csv"))
-        return Path.cwd(), delivered(study_of("a.csv", ["forest", "erm", "gsn", "ensemble"])), rows
+        return (
+            Path.cwd(),
+            delivered(study_of("a.csv", ["forest", "gp", "boosting", "erm", "gsn", "dmpnn", "ensemble"])),
+            rows,
+        )
 
 
 @pytest.fixture
@@ -64,7 +68,13 @@ def rows_of(path):
 def test_the_model_is_refitted_on_all_rows_and_predicts_new_scaffolds(model, home):
     card, table = json.loads((model / "model.json").read_text()), graphshift.load_model(model).predict([WITH, WITHOUT])
     assert card["training_graphs"] == len(home[2]) == len(rows_of(model / "split.csv")) - 1
-    assert {file.suffix or file.name for file in model.glob("[!.]*")} == {".json", ".safetensors", ".csv", "MLmodel"}
+    assert {file.suffix or file.name for file in model.glob("[!.]*")} == {
+        ".json",
+        ".safetensors",
+        ".csv",
+        ".md",
+        "MLmodel",
+    }
     assert table["prediction"].tolist() == ["active", "inactive"]
     assert table["probability"][0] > 0.5 > table["probability"][1]
 
@@ -211,7 +221,8 @@ def test_a_regression_gives_estimates_and_no_probability(tmp_path, monkeypatch):
     write_molecules(Path("a.csv"), "regression")
     build_report(delivered(study_of("a.csv", ["forest", "erm", "ensemble"])))
     table = graphshift.load_model("model").predict([WITH, WITHOUT])
-    assert list(table) == ["prediction", "novelty", "error"]
+    assert list(table) == ["prediction", "novelty", "error", "lower", "upper"]
+    assert ((table["lower"] < table["prediction"]) & (table["prediction"] < table["upper"])).all()
     np.testing.assert_allclose(table["prediction"], [7000, 5000], atol=600)
 
 

@@ -38,7 +38,7 @@ def test_fit_survives_a_kill_and_its_model_predicts(tmp_path):
     assert "other data or options" in home.run(*fit, "--split", "random", status=2)
 
     assert "The model is" in home.run(*fit)
-    assert [row["method"] for row in out.rows("fit")] == ["forest", "erm", "gsn", "cvg", "groupdro", "ensemble"]
+    assert [row["method"] for row in out.rows("fit")] == ["forest", "gp", "boosting", "dmpnn", "groupdro", "ensemble"]
     assert "Test error by novelty" in (out.folder / "report.html").read_text()
     assert "holds a model already" in home.run(*fit, status=2)
 
@@ -57,8 +57,8 @@ def test_fit_survives_a_kill_and_its_model_predicts(tmp_path):
     shutil.rmtree(out.folder / "runs/.deliveries")
     assert f"delete {store.relative_to(out.folder)} and run again" in out.run("snakemake", status=1)
     shutil.rmtree(store)
-    home.run(*fit, "--methods", "erm", "--overwrite")
-    assert json.loads((out.folder / "model/model.json").read_text())["method"] == "erm"
+    home.run(*fit, "--methods", "dmpnn", "--overwrite")
+    assert json.loads((out.folder / "model/model.json").read_text())["method"] == "dmpnn"
     assert len(list(out.folder.glob("model/member-*"))) == 1
     assert out.trainings() == earlier
 
@@ -100,3 +100,20 @@ def test_names_stay_text_and_the_file_is_parsed_once(tmp_path, monkeypatch):
     assert [parsed.count(smiles) for smiles in molecules(63) if smiles != Chem.MolToSmiles(parse(smiles))][:9] == [
         1
     ] * 9
+
+
+@pytest.mark.parametrize(
+    ("options", "methods", "folds"),
+    [
+        ({}, ["forest", "gp", "boosting", "ensemble"], 5),
+        ({"split": "scaffold,val_share=0.5"}, ["forest", "gp", "boosting", "ensemble"], None),
+        ({"epochs": 2}, ["forest", "gp", "boosting", "dmpnn", "ensemble"], 5),
+        ({"methods": ["cvg"], "split": "scaffold,folds=3"}, ["cvg"], 3),
+    ],
+)
+def test_the_default_study_follows_the_data_and_the_options(options, methods, folds, tmp_path, monkeypatch):
+    monkeypatch.setattr("graphshift.modelling.fit._run_workflow", lambda out, cores: None)
+    write_molecules(tmp_path / "a.csv")
+    graphshift.fit(tmp_path / "a.csv", target="y", out=tmp_path / "out", **options)
+    params = parse_params((tmp_path / "out/params.yaml").read_bytes())
+    assert (params.studies["fit"].methods, params.datasets["a-data"]["split"].get("folds")) == (methods, folds)

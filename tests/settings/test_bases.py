@@ -28,7 +28,7 @@ def test_every_shipped_study_can_run_and_the_papers_is_fair(shipped):
     assert all(select_study(study, {}).description for study in shipped.values())
     paper = shipped["paper"]
     assert len({run.folder for run in paper.runs}) == 980
-    assert sorted(paper.methods) == [name for name in METHODS.names() if METHODS[name].is_network]
+    assert sorted(paper.methods) == [name for name in METHODS.reserved if METHODS[name].is_network]
     for dataset in paper.datasets:
         cells = [cell for cell in paper.cells if cell.dataset == dataset]
         assert all((cell.model, cell.training) == (cells[0].model, cells[0].training) for cell in cells)

@@ -43,6 +43,7 @@ Standardise = Annotated[
 Repeats = Annotated[
     str | None, typer.Option(metavar="ACTION", help="For one molecule's amounts: merge (the default) or keep.")
 ]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
 Split = Annotated[
     str | None,
     typer.Option(

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from graphshift.cli import fit_and_predict, stage
+from graphshift.cli import stage, using
 from graphshift.cli.doctor import doctor
+from graphshift.cli.fit import fit
 from graphshift.cli.inspect import inspect
 from graphshift.cli.options import Only, StudyName, selected_study
 from graphshift.cli.plan import plan
@@ -28,8 +29,10 @@ app.command()(status)
 app.command()(train)
 app.command()(doctor)
 app.command()(inspect)
-app.command()(fit_and_predict.fit)
-app.command()(fit_and_predict.predict)
+app.command()(fit)
+app.command()(using.predict)
+app.command()(using.evaluate)
+app.command()(using.explain)
 
 
 def _show_version(is_asked: bool) -> None:

@@ -16,9 +16,21 @@ SCALE_RANGE = (0.01, 100.0)  # above 0, so that the ranking stays as it is
 class Calibration(BaseModel):
     scale: float
     bias: list[float]
+    floor: list[float] = []  # the least probability of each class
 
     def apply(self, logits: np.ndarray) -> np.ndarray:
-        return as_logits(self.scale * log_probabilities(logits) + self.bias)
+        scaled = self.scale * log_probabilities(logits) + self.bias
+        if not self.floor:
+            return as_logits(scaled)
+        return as_logits(np.logaddexp(np.log1p(-sum(self.floor)) + log_probabilities(scaled), np.log(self.floor)))
+
+    def hedged(self, y: np.ndarray) -> "Calibration":
+        """Mixed with the class shares, at the weight of one graph among those of `y`.
+
+        A line that was fitted to a few graphs says nothing of one far beyond them. The ranking stays as it is.
+        """
+        counts = np.bincount(y, minlength=len(self.bias)) + 1
+        return self.model_copy(update={"floor": (counts / counts.sum() / (len(y) + 1)).tolist()})
 
     @classmethod
     def fit(cls, outputs: Sequence[np.ndarray], y: np.ndarray) -> "Calibration":

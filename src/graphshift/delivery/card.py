@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from graphshift.delivery.calibration import Calibration
 from graphshift.errors import UserError
-from graphshift.files import damaged, missing, read_json, sha256_of, write_json
+from graphshift.files import damaged, read_json, sha256_of, write_json
 from graphshift.graphs.schema import Schema
 from graphshift.graphs.store import Graph
 
@@ -37,18 +37,46 @@ class Card(BaseModel):
     comparison: dict[str, Any]  # the scores before the refit, and why this method was chosen
     provenance: dict[str, Any]
     checks: dict[str, dict[str, Any]] = {}  # its predictions for a few SMILES, when it was made
+    calibrations: list[Calibration | None] = []  # in place of `calibration`, if there are several end points
+    reaches: list[float | None] = []  # for each end point, half the width of its interval, in spreads
+    reading: dict[str, Any] = {}  # how the target was read, such as its unit and transform
     checksums: dict[str, str] = {}  # the SHA-256 of each file of arrays
 
     @property
     def feature_columns(self) -> list[str]:
         return [name for name, each in self.data.attributes.items() if each.level == "graph"]
 
+    @property
+    def targets(self) -> list[str]:
+        """Empty for a model of the first release whose file had a default target."""
+        names = [each["name"] for each in self.comparison.get("end_points", ())]
+        return names or ([self.target] if self.target else [])
+
+    @property
+    def suffixes(self) -> list[str]:
+        """Of each end point's columns."""
+        return [f":{name}" for name in self.data.endpoints] or [""]
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that predicting adds. The first release's come first."""
+        scores = ["prediction", "probability"] if self.data.classes else ["prediction"]
+        bounded = [suffix for at, suffix in enumerate(self.suffixes) if self.reach_of(at) is not None]
+        bounds = [name + suffix for suffix in bounded for name in ("lower", "upper")]
+        return [*(name + suffix for suffix in self.suffixes for name in scores), "novelty", "error", *bounds]
+
+    @property
+    def number_columns(self) -> list[str]:
+        texts = ("error", "prediction") if self.data.classes else ("error",)
+        return [name for name in self.columns if name.partition(":")[0] not in texts]
+
+    def reach_of(self, end_point: int) -> float | None:
+        return self.reaches[end_point] if self.reaches else None
+
     def require_own_files(self, folder: Path) -> None:
         """A member of another model would load, and predict nonsense."""
         for name, checksum in self.checksums.items():
-            if not (folder / name).is_file():
-                raise missing(folder / name)
-            if sha256_of(folder / name) != checksum:
+            if (folder / name).is_file() and sha256_of(folder / name) != checksum:
                 raise damaged(folder / name, f"or from another model: it is not the file that {CARD} lists")
 
     def write(self, folder: Path) -> None:

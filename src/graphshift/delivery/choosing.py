@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from graphshift.scoring.labels import one_label
 from graphshift.scoring.metrics import Metric
 
 RESAMPLES = 200
@@ -14,10 +15,15 @@ RESAMPLES = 200
 class Choice:
     winner: str
     reason: str
+    scores: dict[str, float]  # each candidate's mean
 
 
 def choose_winner(
-    outputs: Mapping[str, list[np.ndarray]], y: np.ndarray, metric: Metric, ensemble: str | None
+    outputs: Mapping[str, list[np.ndarray]],
+    y: np.ndarray,
+    metric: Metric,
+    ensemble: str | None,
+    kind: str = "validation",
 ) -> Choice:
     """`outputs` holds each candidate's validation outputs, seed by seed. The best mean score wins.
 
@@ -28,15 +34,15 @@ def choose_winner(
     def merit(name: str, rows: np.ndarray | slice = slice(None)) -> float:
         return float(np.mean([metric.merit(metric.compute(y[rows], each[rows])) for each in outputs[name]]))
 
-    leader = max(outputs, key=merit)
+    leader, scores = max(outputs, key=merit), {name: metric.merit(merit(name)) for name in outputs}
     if ensemble is None or leader == ensemble:
-        return Choice(leader, f"it has the best mean validation {metric.title}")
+        return Choice(leader, f"it has the best mean {kind} {metric.title}", scores)
     lead = merit(leader) - merit(ensemble)
-    error = float(np.std([merit(leader, rows) - merit(ensemble, rows) for rows in _resamples(y)], ddof=1))
-    figures = f"by {lead:.4f} in validation {metric.title}, with a standard error of {error:.4f}"
+    error = float(np.nanstd([merit(leader, rows) - merit(ensemble, rows) for rows in _resamples(one_label(y))], ddof=1))
+    figures = f"by {lead:.4f} in {kind} {metric.title}, with a standard error of {error:.4f}"
     if lead > error:
-        return Choice(leader, f"it leads the ensemble {figures}")
-    return Choice(ensemble, f"{leader} leads it only {figures}")
+        return Choice(leader, f"it leads the ensemble {figures}", scores)
+    return Choice(ensemble, f"{leader} leads it only {figures}", scores)
 
 
 def _resamples(y: np.ndarray) -> np.ndarray:

@@ -55,10 +55,9 @@ def _inputs(card: Card) -> list[dict[str, Any]]:
 
 
 def _outputs(card: Card) -> list[dict[str, Any]]:
-    scores = [_column("prediction", "string"), _column("probability", "double")]
-    scores = scores if card.data.classes else [_column("prediction", "double")]
-    optional = [each | {"required": False} for each in (*scores, _column("novelty", "double"))]  # empty on an error
-    return [*optional, _column("error", "string")]
+    """All but `error` are empty in a row that has one."""
+    kinds = {name: "double" if name in card.number_columns else "string" for name in card.columns}
+    return [_column(name, kind) | {"required": name == "error"} for name, kind in kinds.items()]
 
 
 def _column(name: str, kind: str, dimensions: int = 0) -> dict[str, Any]:

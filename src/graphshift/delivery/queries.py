@@ -41,17 +41,18 @@ def queries_from(data: Input, card: Card) -> Callable[[Row], Query]:
     return query
 
 
-def prepared(query: Query, card: Card) -> Prepared | Rejected:
+def prepared(query: Query, card: Card, for_a_network: bool) -> Prepared | Rejected:
     if isinstance(subject := query.subject, Rejected):
         return subject
     try:
         if isinstance(subject, Graph):
             return Prepared(_conformed(completed(subject, card.data, query.values), card))
-        from graphshift.inputs.molecules import graph_of  # a model of other graphs needs no RDKit
+        from graphshift.inputs.molecules import graph_of, outline_of  # a model of other graphs needs no RDKit
         from graphshift.inputs.parsing import for_predicting
 
         molecule = for_predicting(subject, card.data.standardise) if isinstance(subject, str) else subject
-        return Prepared(completed(graph_of(molecule), card.data, query.values), molecule)
+        graph = graph_of(molecule) if for_a_network else outline_of(molecule)
+        return Prepared(completed(graph, card.data, query.values), molecule)
     except Rejected as reason:
         return reason
 

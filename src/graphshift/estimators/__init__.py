@@ -1,1 +1,1 @@
-"""Networks and forests as the stages see them: fit, predict, save, load."""
+"""Networks, trees and kernels as the stages see them: fit, predict, save, load."""

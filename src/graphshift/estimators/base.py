@@ -1,9 +1,9 @@
-"""The contract of a model. A network and a forest each implement it."""
+"""The contract of a model. Networks, trees and the Gaussian process implement it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -12,6 +12,16 @@ from graphshift.graphs.graph_set import GraphSet
 from graphshift.settings.shared import ModelSettings, TrainingSettings
 from graphshift.tensor_files import Arrays
 from graphshift.training.checkpoint import Progress
+
+
+class Estimate(NamedTuple):
+    outputs: np.ndarray  # [graphs, outputs]
+    spread: np.ndarray | None = None  # a standard deviation for each, from a regression that knows how sure it is
+
+    def arrays(self, part: str, graphs: GraphSet) -> Arrays:
+        """As a run stores them."""
+        spread = {} if self.spread is None else {f"{part}.spread": self.spread}
+        return {f"{part}.ids": graphs.ids, f"{part}.y": graphs.labels, f"{part}.logits": self.outputs, **spread}
 
 
 class Model(ABC):
@@ -40,6 +50,9 @@ class Model(ABC):
     @abstractmethod
     def predict(self, graphs: GraphSet) -> np.ndarray:
         """Logits, or a regression's estimates: [graphs, outputs]."""
+
+    def estimate(self, graphs: GraphSet) -> Estimate:
+        return Estimate(self.predict(graphs))
 
     def explain(self, graphs: GraphSet) -> dict[str, np.ndarray]:
         """What the predictions rest on, joined over the graphs in their order."""

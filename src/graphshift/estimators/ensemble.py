@@ -14,6 +14,6 @@ class Ensemble(Learner):
 
     @staticmethod
     def weights(is_network: Sequence[bool]) -> list[float]:
-        """Networks err alike, so together they count as much as the forests. Nothing is fitted, so nothing overfits."""
+        """Networks err alike, so together they count as much as the other kinds. No weight is fitted."""
         kinds = Counter(is_network)
         return [1 / (len(kinds) * kinds[kind]) for kind in is_network]

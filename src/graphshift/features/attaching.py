@@ -1,6 +1,6 @@
 """Put derived features and columns beside a store's own."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -26,12 +26,10 @@ def graphs_with(store: GraphStore, device: torch.device, derived: Mapping[str, C
     return graphs
 
 
-def graphs_with_computed(
-    store: GraphStore, device: torch.device, wanted: Mapping[str, dict[str, Any]], split: Split | None = None
-) -> GraphSet:
-    """For graphs outside the pipeline, which have no stored features. `wanted` has each derivation's settings."""
-    derived = {
-        name: DERIVED[name].compute(DERIVED[name].Settings(**settings), store, split or {})
-        for name, settings in wanted.items()
-    }
-    return graphs_with(store, device, derived)
+def computed(
+    name: str, settings: dict[str, Any], store: GraphStore, split: Split, molecules: Sequence[Any] = ()
+) -> Computed:
+    """For graphs outside the pipeline, which have no stored features."""
+    if (derivation := DERIVED[name]).reads_smiles:
+        return derivation.from_molecules(molecules)
+    return derivation.compute(derivation.Settings(**settings), store, split)

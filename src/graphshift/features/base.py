@@ -34,7 +34,9 @@ class Computed:
 class Derivation:
     name: ClassVar[str]
     reads_split: ClassVar[bool] = False  # then its key holds the split's, and new graphs cannot be given it
-    reads_smiles: ClassVar[bool] = False  # then it has `from_smiles` in place of `compute`
+    reads_smiles: ClassVar[bool] = (
+        False  # then it has `from_smiles` and perhaps `from_molecules`, in place of `compute`
+    )
 
     class Settings(BaseSettings):
         pass
@@ -47,4 +49,9 @@ class Derivation:
     @staticmethod
     def from_smiles(smiles: Sequence[str]) -> Computed:
         """From the SMILES of every graph of the store."""
+        raise NotImplementedError
+
+    @staticmethod
+    def from_molecules(molecules: Sequence[Any]) -> Computed:
+        """The same from RDKit's molecules, for a delivered model."""
         raise NotImplementedError

@@ -92,6 +92,12 @@ class GraphSet:
         subset.ids = self.ids[positions]
         return subset
 
+    def joined(self, other: "GraphSet") -> "GraphSet":
+        """With other graphs of the same store."""
+        joined = copy.copy(self)
+        joined.ids = np.concatenate([self.ids, other.ids])
+        return joined
+
     def batches(self, size: int, positions: np.ndarray | None = None) -> Iterator[GraphBatch]:
         """The graphs at `positions` (by default all, in order), `size` at a time."""
         ids, at_once = self.ids if positions is None else self.ids[positions], size * math.ceil(INDEXED_AT_ONCE / size)

@@ -52,6 +52,14 @@ class GraphStore:
             raise damaged(folder / INDEX_FILE, f"{error!r}") from None
         self.checksum = f"{zlib.crc32(repr(sorted(index['arrays'].items())).encode()):08x}"
 
+    @classmethod
+    def in_memory(cls, schema: Schema, graphs: list[Graph]) -> "GraphStore":
+        """Of a few graphs that share no table. It has no folder and no checksum."""
+        store = cls.__new__(cls)
+        store.schema, store.arrays = schema, _packed(graphs)
+        store.arrays |= {ptr: np.concatenate([[0], store[ptr]]) for ptr in ("node_ptr", "edge_ptr")}
+        return store
+
     def __len__(self) -> int:
         return len(self.arrays["y"])
 

@@ -1,16 +1,18 @@
 """A target column as classes: which texts are one class, and which of two is the positive one."""
 
 import re
+from collections.abc import Sequence
 
 from graphshift.errors import UserError
 from graphshift.inputs import limits
 from graphshift.inputs.base import listed, option
-from graphshift.inputs.cells import clean, plain_name
+from graphshift.inputs.cells import clean, is_missing, plain_name
 from graphshift.inputs.numerals import number
 from graphshift.inputs.target_column import Target, TargetColumn
 
 YES = {"1", "true", "t", "yes", "y", "active", "positive", "pos", "+", "hit", "wahr", "vrai", "ja", "oui"}
 NO = {"0", "-1", "false", "f", "no", "n", "inactive", "negative", "neg", "-", "decoy", "falsch", "faux", "nein", "non"}
+MISSING_UNLESS_A_CLASS = ("-", "none")
 _BELOW_ZERO = {"-1", "negative", "neg", "-"}
 _WRITTEN_BY_A_PROGRAM = re.compile(r"[-+]?(0|[1-9]\d*)([.,]0*)?|-?\d[.,]\d+[eE][-+]\d+")  # 1, 1.0 or 1.000e+00
 
@@ -94,3 +96,34 @@ def _told_positive(pair: list[str], are_codes: bool) -> str | None:
         if (label in YES and other in NO) or other in negations or (label[-1:], other) == ("+", f"{label[:-1]}-"):
             return label
     return pair[1] if are_codes and number(pair[1]) is not None else None  # as PyG numbers them
+
+
+def known_classes(column: TargetColumn, classes: Sequence[str], missing: Sequence[str]) -> Target:
+    """A column read against the classes of a model, which may spell them otherwise, or have more of them."""
+    cells = [cell for cell in column.counts if not (is_missing(cell) or is_among(cell, missing))]
+    mark = "," if column.data.decimal_comma else "."
+    numbers = {text: value for text in (*cells, *classes) if (value := number(text, mark)) is not None}
+    labels = labels_of([*cells, *classes], numbers)
+    codes = {labels[name]: code for code, name in enumerate(classes)}
+    if len(classes) == 2:  # yes and no may stand for active and inactive
+        sides = [side for name in classes for side in (YES, NO) if labels[name] in side]
+        codes = {
+            label: code for code, side in enumerate(sides) for label in side if len(sides) == 2 and sides[0] != sides[1]
+        } | codes
+    if unknown := [cell for cell in cells if labels[cell] not in codes and labels[cell] not in MISSING_UNLESS_A_CLASS]:
+        raise UserError(
+            f"{column.place(unknown[0])}: {clean(unknown[0])!r} is none of the model's classes, {listed(classes)}. "
+            "Mend that cell, or count it as empty with `--missing`."
+        )
+    values: dict = {
+        each: codes[labels[each.cell]] for each in column.entries if each.cell in cells and labels[each.cell] in codes
+    }
+    return Target(column, tuple(classes), values)
+
+
+def is_among(cell: str, texts: Sequence[str]) -> bool:
+    """As text or as a number, so that -100 finds -100.0 too."""
+    values = {number(text) for text in texts} - {None}
+    return bool(texts) and (
+        plain_name(cell) in map(plain_name, texts) or bool(values & {number(cell), number(cell, ",")})
+    )

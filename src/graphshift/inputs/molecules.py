@@ -68,6 +68,12 @@ def graph_of(molecule: Chem.Mol) -> Graph:
     )
 
 
+def outline_of(molecule: Chem.Mol) -> Graph:
+    """Its fingerprint on a graph without nodes, for a model that reads no atoms or bonds."""
+    nothing = np.empty((0, 9), np.uint8), np.empty((2, 0), np.int32)
+    return Graph(*nothing, y=0, notes={"fingerprint": fingerprint_of(molecule)})
+
+
 def fingerprint_of(molecule: Chem.Mol) -> np.ndarray:
     return np.minimum(_MORGAN.GetCountFingerprintAsNumPy(molecule), 255).astype(np.uint8)
 

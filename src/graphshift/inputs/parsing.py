@@ -16,7 +16,7 @@ def for_training(smiles: str, how: Standardising) -> tuple[Graph | Rejected, Str
         if how == "none":
             molecule = parse_smiles(smiles)
             return graph_of(molecule), described(without_atom_maps(molecule, smiles))
-        molecule, canonical = respelt(without_atom_maps(parse_smiles(smiles), smiles), how, smiles)
+        molecule, canonical, _ = respelt(without_atom_maps(parse_smiles(smiles), smiles), how, smiles)
         return graph_of(molecule), described(molecule, canonical, has_stereo=False)
     except Rejected as reason:
         return reason, structure_of(smiles, has_stereo=how == "none")
@@ -24,4 +24,16 @@ def for_training(smiles: str, how: Standardising) -> tuple[Graph | Rejected, Str
 
 def for_predicting(smiles: str, how: Standardising) -> Chem.Mol:
     """Even without standardising, the atoms take their canonical order. Raises `Rejected`."""
-    return respelt(without_atom_maps(parse_smiles(smiles), smiles), how, smiles)[0]
+    return respelt(without_atom_maps(parse_smiles(smiles), smiles), how, smiles).molecule
+
+
+def written_numbers(smiles: str, how: Standardising) -> list[int]:
+    """For each atom of `for_predicting`, its number in `smiles`, as RDKit counts them from 0."""
+    written = without_atom_maps(parse_smiles(smiles), smiles)
+    for atom in written.GetAtoms():
+        atom.SetIntProp("written", atom.GetIdx())
+    molecule, _, source = respelt(written, how, smiles)
+    if source is None:
+        return list(range(molecule.GetNumAtoms()))
+    order = source.GetPropsAsDict(includePrivate=True, includeComputed=True)["_smilesAtomOutputOrder"]
+    return [source.GetAtomWithIdx(at).GetIntProp("written") for at in order]

@@ -1,6 +1,7 @@
 """One spelling for each molecule, so that its features do not depend on how it was written."""
 
 from functools import cache
+from typing import NamedTuple
 
 from rdkit import Chem, rdBase
 from rdkit.Chem.MolStandardize import rdMolStandardize
@@ -13,7 +14,13 @@ _ION = Chem.MolFromSmarts("[!+0,D0]")  # a lone sodium or chlorine is given its 
 _SULFOXIDE = Chem.MolFromSmarts("[SX3]=O")
 
 
-def respelt(molecule: Chem.Mol, how: Standardising, written: str) -> tuple[Chem.Mol, str]:
+class Respelt(NamedTuple):
+    molecule: Chem.Mol
+    smiles: str
+    source: Chem.Mol | None = None  # what `smiles` was written from, if that moved any atom
+
+
+def respelt(molecule: Chem.Mol, how: Standardising, written: str) -> Respelt:
     """The molecule as read from its canonical SMILES, and that SMILES. Raises `Rejected`.
 
     OGB's chirality feature says how the neighbours turn in the order of writing, so that order must be fixed too.
@@ -28,8 +35,8 @@ def respelt(molecule: Chem.Mol, how: Standardising, written: str) -> tuple[Chem.
             if (smiles := Chem.MolToSmiles(candidate)) == written and candidate is molecule:
                 break
             if (reread := Chem.MolFromSmiles(smiles)) is not None:
-                return reread, smiles
-    return molecule, written
+                return Respelt(reread, smiles, candidate)
+    return Respelt(molecule, written)
 
 
 def _cleaned(molecule: Chem.Mol, written: str) -> Chem.Mol:

@@ -7,32 +7,35 @@ from graphshift.errors import UserError
 from graphshift.inputs.amounts import BOUND, read_amounts
 from graphshift.inputs.base import Rows, option
 from graphshift.inputs.cells import clean, is_missing, plain_name
-from graphshift.inputs.classes import NO, YES, labels_of, read_classes
-from graphshift.inputs.numerals import number, read_numbers
+from graphshift.inputs.classes import MISSING_UNLESS_A_CLASS, NO, YES, is_among, labels_of, read_classes
+from graphshift.inputs.numerals import read_numbers
 from graphshift.inputs.target_column import Target, TargetColumn, TargetOptions
 
 MOST_NUMBERED_CLASSES = 10  # with more whole numbers than this, a table's column is an amount
 WIDEST_CLASSES = 20  # and so it is if three or more lie further apart than this
-_MISSING_UNLESS_A_CLASS = ("-", "none")
 _NAME_LIKE_A_NUMBER = re.compile(r"\d+E\d+")  # such as the enzyme 2E1
 _STAND_IN = re.compile(r"-?9{2,}|-9|-1000*")  # what people write where a value is unknown
 
 
 def read_targets(data: Rows, names: Sequence[str], options: TargetOptions) -> list[Target]:
+    return [_target(column, options) for column in read_columns(data, names)]
+
+
+def read_columns(data: Rows, names: Sequence[str]) -> list[TargetColumn]:
     columns = [TargetColumn(data, data.index(name)) for name in names]
     for row in data.plausible_rows():
         for column in columns:
             column.add(row)
-    return [_target(column, options) for column in columns]
+    return columns
 
 
 def _target(column: TargetColumn, options: TargetOptions) -> Target:
-    cells = [cell for cell in column.counts if not (is_missing(cell) or _is_among(cell, options.missing))]
+    cells = [cell for cell in column.counts if not (is_missing(cell) or is_among(cell, options.missing))]
     if not cells:
         raise UserError(
             f"{column.name} has no value in any row with a graph. Choose another {option('target', 'COLUMN')}."
         )
-    unclear = set(_MISSING_UNLESS_A_CLASS) - ({"-"} if "+" in map(clean, cells) else set())
+    unclear = set(MISSING_UNLESS_A_CLASS) - ({"-"} if "+" in map(clean, cells) else set())
     firm = [cell for cell in cells if plain_name(cell) not in unclear]
     numbers = _numbers(column, firm)
     is_measured = options.transform != "none" or options.unit is not None
@@ -61,14 +64,6 @@ def _target(column: TargetColumn, options: TargetOptions) -> Target:
         return read_amounts(column, numbers, options)
     is_every_cell_a_class = len(set(labels_of(firm, numbers).values())) < 2 or (words and not is_flag)
     return read_classes(column, labels_of(cells if is_every_cell_a_class else firm, numbers), options.positive)
-
-
-def _is_among(cell: str, texts: Sequence[str]) -> bool:
-    """As text or as a number, so that -100 finds -100.0 too."""
-    values = {number(text) for text in texts} - {None}
-    return bool(texts) and (
-        plain_name(cell) in map(plain_name, texts) or bool(values & {number(cell), number(cell, ",")})
-    )
 
 
 def _numbers(column: TargetColumn, cells: list[str]) -> dict[str, float]:

@@ -44,7 +44,7 @@ class Part:
 # Its imports belong to the parts below, so that a change to a reader of users' files rebuilds no benchmark.
 DATA_STAGES = Part("data stages", ("graphshift.stages.data",), follows_imports=False)
 SPLITTING = Part("splitting", ("graphshift.splits.parts",))
-SPLIT_RULES = Part("split rules", ("graphshift.splits.rules",))
+SPLIT_RULES = Part("split rules", ("graphshift.splits.rules", "graphshift.splits.folds"))
 TRAINING = Part("training", ("graphshift.stages.train",))
 EVALUATION = Part("evaluation", ("graphshift.stages.evaluate", METRICS_MODULE))
 BLENDING = Part("blending", ("graphshift.stages.blend",))

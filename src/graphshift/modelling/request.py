@@ -11,7 +11,7 @@ from graphshift.datasets.file import File, file_settings
 from graphshift.errors import UserError
 from graphshift.keys.digests import digest
 from graphshift.modelling.audit import Audit, audit_into
-from graphshift.modelling.default_study import Budget, default_params
+from graphshift.modelling.default_study import Budget, default_params, first_release_params
 from graphshift.splits.options import parse_split
 
 
@@ -60,7 +60,9 @@ class Request:
         dataset |= {"path": path.as_posix(), "target": names if len(names) > 1 else names[0], "split": self.rule}
         stem = re.sub(r"[^\w-]+", "_", self._file_name.split(".")[0], flags=re.ASCII).strip("_-")[:60]
         name = f"{stem or 'my'}-data"  # never the name of a built-in source
-        return default_params(name, dataset, self.audit, self.budget, self.as_first_release)
+        return (first_release_params if self.as_first_release else default_params)(
+            name, dataset, self.audit, self.budget
+        )
 
     @cached_property
     def key(self) -> str:

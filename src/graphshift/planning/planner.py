@@ -105,7 +105,7 @@ class Planner:
             DATA / source.name / digest(identity, code_digest([registered_part(SOURCES, source.name), DATA_STAGES]))
         )
         # A source's own split leaves the readers out of its key, so a change to them retrains no benchmark.
-        rules = [] if split.by == "source" else [SPLIT_RULES]
+        rules = [] if split.by == "source" and not split.folds else [SPLIT_RULES]
         dataset = Dataset(
             name=name,
             source=source.name,

@@ -3,11 +3,12 @@
 import shutil
 from pathlib import Path
 
+from graphshift.delivery.verdict import verdicts
 from graphshift.files import remove_drafts, replacing, write_json, write_text
 from graphshift.report import data_files, notes, plotting
 from graphshift.report.analyses.ablation import ablation_section
 from graphshift.report.analyses.bias import bias_section
-from graphshift.report.analyses.generated import generated_section
+from graphshift.report.analyses.generated import DEGREE_FIELDS, degree_rows, generated_section
 from graphshift.report.analyses.grid import grid_section
 from graphshift.report.analyses.what_shifted import shift_section
 from graphshift.report.document import Chart, Section
@@ -18,7 +19,7 @@ from graphshift.report.score_tables import headline_table
 from graphshift.report.sections.breakdowns import endpoints_section, environments_section, epoch_choice_section
 from graphshift.report.sections.cost import cost_section
 from graphshift.report.sections.curves import curves_section
-from graphshift.report.sections.delivered import delivered_section, verdict
+from graphshift.report.sections.delivered import choice, comparison_of, delivered_sections
 from graphshift.report.sections.explanations import explanations_section
 from graphshift.report.sections.provenance import provenance_section
 from graphshift.report.sections.quoted import quoted_section
@@ -49,10 +50,12 @@ def build_report(study: Study) -> Path:
     # All is read before anything is written, so a damaged run leaves the last report whole.
     results = Results(study, gather_outcomes(study))
     curves = read_curves(results)
-    sections = _sections(results, curves)
-    texts, summary = _texts(results, curves, sections), data_files.summary(results)
+    with plotting.style():
+        leading = delivered_sections(study)
+    sections = [*leading, *_sections(results, curves)]
+    texts, summary = _texts(results, curves, sections, len(leading)), data_files.summary(results)
     is_compared = all(path.exists() for path in study.shift_records)
-    is_whole = is_compared and not results.count("missing", "failed") and (not study.delivery or verdict(study))
+    is_whole = is_compared and not results.count("missing", "failed") and (not study.delivery or choice(study))
     folder = study.folder if is_whole else folder_for_unfinished(study)
 
     remove_markers(folder)
@@ -75,7 +78,6 @@ def _sections(results: Results, curves: Curves) -> list[Section]:
     with plotting.style():
         sections = [
             *(ANALYSES[name](results) for name in dict.fromkeys(results.study.report.analyses)),
-            delivered_section(results),
             scores_section(results),
             environments_section(results),
             endpoints_section(results),
@@ -91,16 +93,19 @@ def _sections(results: Results, curves: Curves) -> list[Section]:
     return [section for section in sections if section]
 
 
-def _texts(results: Results, curves: Curves, sections: list[Section]) -> dict[str, str]:
+def _texts(results: Results, curves: Curves, sections: list[Section], leading: int) -> dict[str, str]:
+    """The first `leading` sections stand before the table of results."""
     heading, troubles = f"Study {results.study.name}", notes.troubled_runs(results.outcomes)
     headline = heading, notes.warnings(results), headline_table(results), troubles
+    is_generated = "generated" in results.study.report.analyses
     return {
+        **({"degrees.csv": csv_text(degree_rows(results), DEGREE_FIELDS)} if is_generated else {}),
         "runs.csv": csv_text(data_files.run_rows(results)),
         "cells.csv": csv_text(data_files.cell_rows(results)),
         "environments.csv": csv_text(data_files.environment_rows(results), data_files.ENVIRONMENT_FIELDS),
-        "table.md": markdown_text(*headline, verdict(results.study)),
+        "table.md": markdown_text(*headline, choice(results.study), *verdicts(comparison_of(results.study))),
         "table.tex": latex_text(*headline),
-        "report.html": page_text(results, sections),
+        "report.html": page_text(results, sections[leading:], sections[:leading]),
         "plots/seeds.csv": csv_text(data_files.seed_rows(results), data_files.SEED_FIELDS),
         "plots/curves.csv": csv_text(data_files.curve_rows(curves), data_files.CURVE_FIELDS),
         # DVC's own templates cannot tell methods apart, and dvc.yaml cannot name a file of an installed package.

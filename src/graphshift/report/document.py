@@ -46,12 +46,19 @@ class Chart:
 
 
 @dataclass(frozen=True)
+class Picture:
+    svg: bytes
+    caption: list[str]
+
+
+@dataclass(frozen=True)
 class Section:
     title: str
     paragraphs: list[str]
     charts: list[Chart] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     folds: bool = False  # when there are many tables, each opens on a click
+    pictures: list[Picture] = field(default_factory=list)  # small, and only on the page
 
 
 VERDICT_MARKS = {"better": "▲", "worse": "▼"}

@@ -13,9 +13,9 @@ from graphshift.tensor_files import read_tensors
 Explained = dict[str, dict[str, np.ndarray]]  # by class name, then by array name
 
 
-def read_explained(cell: CellResult, kind: str) -> tuple[int, Explained]:
-    """The first finished seed, which is chosen without a look at its scores, and its arrays `KIND.CLASS.NAME`."""
-    seed = cell.finished[0].seed
+def read_explained(cell: CellResult, kind: str, place: int = 0) -> tuple[int, Explained]:
+    """A finished seed and its arrays `KIND.CLASS.NAME`. By default the first, chosen without a look at its scores."""
+    seed = cell.finished[place].seed
     path = cell.cell.run(seed).folder / EXPLANATIONS
     arrays, header = read_tensors(path)
     by_class = {}

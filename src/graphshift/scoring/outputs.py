@@ -28,6 +28,20 @@ def blend(outputs: Sequence[np.ndarray], weights: Sequence[float], is_regression
     return as_logits(np.logaddexp.reduce([np.log(weight) + log_probabilities(each) for weight, each in weighted]))
 
 
+def blend_outputs(
+    outputs: Sequence[np.ndarray], weights: Sequence[float], is_regression: bool, has_endpoints: bool
+) -> np.ndarray:
+    """Each end point's logit stands alone, whereas those of several classes belong together."""
+    apart = [each.reshape(-1, 1) if has_endpoints else each for each in outputs]
+    return blend(apart, weights, is_regression).reshape(outputs[0].shape)
+
+
+def mean_spread(spreads: Sequence[np.ndarray | None]) -> np.ndarray | None:
+    """Of an ensemble: the mean over the members that have one."""
+    known = [each for each in spreads if each is not None]
+    return np.mean(known, axis=0) if known else None
+
+
 def losses(y: np.ndarray, outputs: np.ndarray) -> np.ndarray:
     """Cross-entropy, or where `y` holds floats the squared error: [graphs]."""
     if y.dtype.kind == "f":

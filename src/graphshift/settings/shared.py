@@ -82,6 +82,7 @@ class SplitSettings(Settings):
     val_share: float | None = Field(None, gt=0, lt=1)
     test_share: float | None = Field(None, gt=0, lt=1)
     validate_on_largest: float | None = Field(None, gt=0, lt=1)  # this share of the training graphs replaces `val`
+    folds: int | None = Field(None, ge=2, le=100)  # each run is also cross-validated on `train` and `val` together
     keep_id_val: bool = False  # rows that a column marks `id_val` choose a second epoch, and are not left out
     max_train: int | None = Field(None, ge=1)
     max_val: int | None = Field(None, ge=1)

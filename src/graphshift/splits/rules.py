@@ -59,14 +59,20 @@ def _size(graphs: Population, settings: SplitSettings) -> np.ndarray:
     return cut(np.diff(graphs.store["node_ptr"]), graphs.parents, _shares(settings))
 
 
-def _date(graphs: Population, settings: SplitSettings) -> np.ndarray:
+def days_of(graphs: Population, settings: SplitSettings) -> np.ndarray:
+    """[graphs]: the earliest of each one's rows, or infinity if none has a date."""
     cells, place = graphs.column(str(settings.column))
     days = read_dates([cell for cell in dict.fromkeys(cells) if not is_missing(cell)], place, settings.date_order)
     earliest = np.full(len(graphs.store), np.inf)
     np.minimum.at(earliest, graphs.ledger.graphs, [days.get(cell, np.inf) for cell in cells])
-    parts, dated = np.full(len(earliest), UNUSED, np.int8), earliest < np.inf
-    if days:
-        parts[dated] = cut(earliest[dated], graphs.parents[dated], _shares(settings))
+    return earliest
+
+
+def _date(graphs: Population, settings: SplitSettings) -> np.ndarray:
+    days = days_of(graphs, settings)
+    parts, dated = np.full(len(days), UNUSED, np.int8), days < np.inf
+    if dated.any():
+        parts[dated] = cut(days[dated], graphs.parents[dated], _shares(settings))
     return parts
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphshift.scoring.metrics import METRICS
-from graphshift.scoring.outputs import blend, mean_loss
+from graphshift.scoring.outputs import blend_outputs, mean_loss, mean_spread
 from graphshift.study.evaluations import begin_evaluation
 from graphshift.study.plan import Run
 from graphshift.study.records import PREDICTIONS, STARTED_RUN, VALIDATION, Record, read_record, record_path
@@ -31,7 +31,7 @@ def blend_members(run: Run) -> None:
         write_tensors(run.folder / file, arrays, {"classes": cell.dataset.classes})
         blended |= arrays
     scores = {}
-    for part in (name.removesuffix(".y") for name in blended if name.endswith(".y")):
+    for part in (name.removesuffix(".y") for name in blended if name.endswith(".y") and name != "folds.y"):
         scores[part] = METRICS[cell.dataset.metric].compute(blended[f"{part}.y"], blended[f"{part}.logits"])
     cost = {name: np.sum([each.metrics[name] for each in trained]).item() for name in ("train_seconds", "parameters")}
     val = {"val": scores["val"], "val_loss": mean_loss(blended["val.y"], blended["val.logits"])}
@@ -43,7 +43,9 @@ def _blended(members: list[Arrays], run: Run) -> Arrays:
     """The members' second epochs, chosen on `id_val`, are not blended."""
     cell, blended = run.cell, {name: array for name, array in members[0].items() if "_at_id_best" not in name}
     for name in (name for name in list(blended) if name.endswith(".logits")):
-        # Each end point's logit stands alone, whereas those of several classes belong together.
-        outputs = [each[name].reshape(-1, 1) if cell.dataset.endpoints else each[name] for each in members]
-        blended[name] = blend(outputs, cell.weights, not cell.dataset.classes).reshape(members[0][name].shape)
+        outputs = [each[name] for each in members]
+        blended[name] = blend_outputs(outputs, cell.weights, not cell.dataset.classes, bool(cell.dataset.endpoints))
+        spread = name.replace(".logits", ".spread")
+        if (mean := mean_spread([each.get(spread) for each in members])) is not None:
+            blended[spread] = mean
     return blended

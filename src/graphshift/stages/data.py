@@ -11,11 +11,12 @@ from graphshift.files import remove_drafts, replacing
 from graphshift.graphs.store import GraphStore
 from graphshift.registry import DERIVED, SOURCES
 from graphshift.settings.shared import SplitSettings
+from graphshift.splits.folds import make_folds
 from graphshift.splits.parts import class_counts, make_split, require_scorable
 from graphshift.splits.population import Population
 from graphshift.splits.rules import assign_parts
 from graphshift.study.plan import DOWNLOADS, Dataset, Derived
-from graphshift.study.records import FEATURES, SPLIT, Record, record_path
+from graphshift.study.records import FEATURES, FOLDS, SPLIT, Record, record_path
 from graphshift.tensor_files import read_tensors, write_tensors
 
 
@@ -74,6 +75,8 @@ def split(dataset: Dataset) -> None:
     parts = make_split(store, settings, assigned, lambda: graphs.parents)
     require_scorable(dataset.name, store, parts, settings)
     write_tensors(dataset.split_folder / SPLIT, parts)
+    if settings.folds:
+        write_tensors(dataset.split_folder / FOLDS, {"fold": make_folds(graphs, settings, parts)})
     sizes: dict[str, float] = {}
     for part, ids in parts.items():
         sizes[f"{part}_graphs"] = len(ids)

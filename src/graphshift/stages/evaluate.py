@@ -39,12 +39,12 @@ def _evaluate(run: Run, threads: int) -> Record:
     scores = {"val": trained.metrics["val"]}
     predictions: Arrays = {}
     for (suffix, model), (part, graphs) in product(models.items(), parts.items()):
-        logits = model.predict(graphs)
-        if not np.isfinite(logits).all():
+        estimate = model.estimate(graphs)
+        if not np.isfinite(logits := estimate.outputs).all():
             record.finish(folder, {}, diverged=True, divergence=f"the {part} logits were not finite")
             return record
         scores[part + suffix] = _score(dataset, store, graphs.labels, logits)
-        predictions |= {f"{part}.ids": graphs.ids, f"{part}.y": graphs.labels, f"{part}.logits{suffix}": logits}
+        predictions |= {f"{part}.logits{suffix}": logits} if suffix else estimate.arrays(part, graphs)
     write_tensors(folder / PREDICTIONS, predictions, {"classes": dataset.classes})
     record.finish(folder, scores | explain(models[""], store, parts["test"], folder))
     return record

@@ -3,12 +3,23 @@
 import shutil
 
 from graphshift.delivery.mlflow_model import MLMODEL, make_loadable
+from graphshift.delivery.model_card import MODEL_CARD
+from graphshift.delivery.neighbours import TRAINING
 from graphshift.errors import UserError
 from graphshift.files import remove_drafts, replacing, write_text
 from graphshift.study.markers import MARKER_PREFIX, model_marker
 from graphshift.study.plan import Study
 
-OURS = ("model.json", MLMODEL, "member-*.safetensors", "novelty.safetensors", "split.csv", f"{MARKER_PREFIX}*")
+OURS = (
+    "model.json",
+    MLMODEL,
+    "member-*.safetensors",
+    "novelty.safetensors",
+    "split.csv",
+    f"{MARKER_PREFIX}*",
+    TRAINING,
+    MODEL_CARD,
+)
 
 
 def publish(study: Study) -> None:

@@ -3,10 +3,13 @@
 import shutil
 import sys
 
+from graphshift.estimators.base import Model
 from graphshift.estimators.kinds import model_class
 from graphshift.files import remove_drafts, replacing
+from graphshift.graphs.graph_set import GraphSet
 from graphshift.graphs.store import GraphStore
 from graphshift.settings.shared import ModelSettings, TrainingSettings
+from graphshift.stages.cross_validation import cross_validate
 from graphshift.study.attempts import attempt, started_record
 from graphshift.study.continuing import run_to_continue
 from graphshift.study.plan import Run
@@ -20,10 +23,11 @@ from graphshift.study.records import (
     record_path,
     write_history,
 )
-from graphshift.tensor_files import write_tensors
+from graphshift.tensor_files import Arrays, write_tensors
 from graphshift.training.checkpoint import Progress
 from graphshift.training.hardware import choose_device
 from graphshift.training.run_setup import load_parts, new_record
+from graphshift.training.steps import Divergence
 
 
 def train(run: Run, threads: int = 1) -> Record:
@@ -55,9 +59,10 @@ def _train(run: Run, threads: int) -> Record:
         shown = (f"{name} {value:.5g}" for name, value in progress.history[-1].items() if name != "ended_at")
         print(", ".join(shown), file=sys.stderr)
 
-    model = model_class(cell.base).untrained(
-        cell.base, cell.settings, ModelSettings(**cell.model), graphs["train"], run.seed
-    )
+    def untrained(graphs: GraphSet) -> Model:
+        return model_class(cell.base).untrained(cell.base, cell.settings, ModelSettings(**cell.model), graphs, run.seed)
+
+    model = untrained(graphs["train"])
     training = TrainingSettings(**cell.training)
     progress = model.fit(graphs["train"], graphs["val"], training, folder / CHECKPOINT, show, graphs.get("id_val"))
     write_history(folder, progress.history)  # a kill may have fallen between the last checkpoint and its line
@@ -67,12 +72,17 @@ def _train(run: Run, threads: int) -> Record:
         "train_seconds": sum(line["train_seconds"] for line in progress.history),
         "parameters": model.parameter_count(),
     }
+    out_of_fold: Arrays = {}
+    if cell.dataset.split.get("folds") and progress.best_epoch and not progress.divergence:
+        try:
+            out_of_fold = cross_validate(run, untrained, graphs["train"].joined(graphs["val"]), progress.best_epoch)
+        except Divergence as divergence:
+            progress.divergence = str(divergence)
     if progress.divergence:
         record.finish(folder, metrics, diverged=True, divergence=progress.divergence)
     else:
         model.save(folder / MODEL)
-        val = graphs["val"]
-        predictions = {"val.ids": val.ids, "val.y": val.labels, "val.logits": model.predict(val)}
+        predictions = model.estimate(graphs["val"]).arrays("val", graphs["val"]) | out_of_fold
         write_tensors(folder / VALIDATION, predictions, {"classes": cell.dataset.classes})
         best = {"best_epoch": progress.best_epoch, "val": progress.best["val"], "val_loss": progress.best["val_loss"]}
         if progress.id_best_epoch:

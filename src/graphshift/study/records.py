@@ -31,6 +31,8 @@ PREDICTIONS = "predictions.safetensors"
 VALIDATION = "validation.safetensors"  # predictions too, kept apart so that no choice needs the file of the test split
 EXPLANATIONS = "explanations.safetensors"
 SPLIT = "split.safetensors"
+FOLDS = "folds.safetensors"
+TESTED = "tested.safetensors"  # a delivered winner's predictions for the test graphs, as a user would get them
 FEATURES = "features.safetensors"
 
 LIBRARIES = ("graphshift", "torch", "numpy", "rdkit", "scikit-learn")  # those whose version can change a result

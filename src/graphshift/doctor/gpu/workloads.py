@@ -1,4 +1,4 @@
-"""The cells of study `paper`, on random graphs of their data sets' shapes."""
+"""Every network method with the settings of study `paper`, on random graphs of their data sets' shapes."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +12,7 @@ from graphshift.graphs.store import GraphStore
 from graphshift.planning.cells import typed_settings, wanted_features
 from graphshift.planning.layering import Layers
 from graphshift.planning.stand_ins import SHAPES, random_store, with_random_features
+from graphshift.registry import METHODS
 from graphshift.settings.bases import study_settings
 from graphshift.settings.params import Params
 from graphshift.settings.shared import ModelSettings, TrainingSettings
@@ -42,10 +43,11 @@ def workloads(is_small: bool) -> dict[str, list[Workload]]:
     """By source."""
     layers = Layers(params := Params(study="paper"))
     study, found = study_settings(params, "paper"), {}
+    networks = [name for name in METHODS.names() if METHODS[name].is_network and name not in METHODS.plugged_in]
     for dataset, names in layers.grid_of(study).items():
         source = layers.datasets.lineage(dataset, None)[0]
         cells = []
-        for name in names:
+        for name in dict.fromkeys([*names, *networks]):
             method, changes, _ = layers.method_settings(study, dataset, name)
             settings, model, training = typed_settings(method, changes | (SMALL if is_small else {}))
             cells.append(Workload(source, name, method, settings, method.network(settings, model), training))

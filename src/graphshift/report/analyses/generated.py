@@ -1,6 +1,7 @@
 """The graphs that CVG generates: drawings, edge counts and degrees (the CVG paper's Fig. 7, Tables 2 and 3)."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection
@@ -16,10 +17,11 @@ from graphshift.report.results import CellResult, Column, Results
 from graphshift.report.units import Unit
 
 MOST_NUMBERED_NODES = 10
+DEGREE_FIELDS = ("dataset", "method", "seed", "class", "node", "degree")
 TEXT = (
     f"What CVG generates from test graphs, as in the CVG paper's Fig. 7 and Tables 2 and 3. {PART_NAMES} Without V, "
     "edges have weights, which are summed. A node's number means something only within one trained model, so degrees "
-    "and drawings are those of the first finished seed, not means over seeds."
+    "and drawings are those of the first finished seed, not means over seeds. degrees.csv has every seed's."
 )
 
 
@@ -38,6 +40,20 @@ def generated_section(results: Results) -> Section:
                 degrees.append(_degree_table(column, title, graphs))
     text = TEXT if charts else nothing_to_draw("of a method that generates graphs")
     return Section("Generated graphs", [text], charts, counts + degrees)
+
+
+def degree_rows(results: Results) -> list[dict[str, Any]]:
+    """Each node's mean degree in the graphs that every run generated from the test graphs of each class."""
+    rows = []
+    for cell in (
+        cell for column in results.columns for cell in column.cells.values() if cell.values("generated_edges")
+    ):
+        for seed, graphs in (read_explained(cell, "generated", place) for place in range(len(cell.finished))):
+            run = {"dataset": cell.cell.dataset.name, "method": cell.cell.method, "seed": seed}
+            for name, arrays in graphs.items():
+                degrees = enumerate(arrays["mean"].sum(1).tolist(), 1)
+                rows += [run | {"class": name, "node": node, "degree": round(degree, 4)} for node, degree in degrees]
+    return rows
 
 
 def _edge_table(column: Column, cells: list[CellResult]) -> Table:

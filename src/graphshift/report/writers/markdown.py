@@ -1,23 +1,21 @@
 """Markdown that also reads well unrendered, on a terminal."""
 
-import re
-
 from rich.cells import cell_len
 
+from graphshift.markup import escape
 from graphshift.report.document import Entry, Table
 
-# Only what would take effect, since every backslash shows on the terminal.
-MARKUP = re.compile(r"[\\`*|~$>]|<(?=[^\s\d])|&(?=[\w#]+;)|(?<=\])[(\[]|(?<![^\W_])_|_(?![^\W_])|^#|^[+-](?= )")
 
-
-def markdown_text(heading: str, warnings: list[str], table: Table, troubles: list[str], verdict: str = "") -> str:
+def markdown_text(heading: str, warnings: list[str], table: Table, troubles: list[str], *verdicts: str) -> str:
     blocks = [f"## {escape(heading)}", *(f"**{escape(warning)}**" for warning in warnings)]
-    blocks += [escape(table.title), _table(table), _bullets(table.notes), _bullets(troubles, "*"), escape(verdict)]
+    blocks += [
+        escape(table.title),
+        _table(table),
+        _bullets(table.notes),
+        _bullets(troubles, "*"),
+        *map(escape, verdicts),
+    ]
     return "\n\n".join(block for block in blocks if block) + "\n"
-
-
-def escape(text: str) -> str:
-    return MARKUP.sub(lambda match: f"\\{match[0]}", " ".join(text.split()))
 
 
 def _bullets(lines: list[str], bullet: str = "-") -> str:

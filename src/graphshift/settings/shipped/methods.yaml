@@ -109,3 +109,5 @@ cvg-sizes:
   base: cvg
   grid: {nodes: [3, 5, 10, 20], beta_r: [0.01, 0.1, 1, 10]}
   names: cvg-n{nodes}-r{beta_r}
+forest-leaf-2: {base: forest, min_leaf: 2}
+ensemble-with-forest: {base: ensemble, members: [gp, boosting, forest]}
