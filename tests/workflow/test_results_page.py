@@ -2,8 +2,10 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from tests.projects import ROOT
 
@@ -41,3 +43,30 @@ def test_the_page_on_methods_shows_the_same_runs():
         runs = cells.get_group(method)
         assert test == f"{100 * runs.test.mean():.1f} ± {100 * runs.test.std():.1f}"
         assert (val, auc or "nan") == (f"{100 * runs.val.mean():.1f}", f"{runs.motif_auc.mean():.2f}")
+
+
+def lead(runs, score, first, second, scale=1):
+    """With Welch's 95% interval over seeds."""
+    a, b = (scale * runs.loc[runs.method == method, score] for method in (first, second))
+    low, high = stats.ttest_ind(a, b, equal_var=False).confidence_interval()
+    return f"{a.mean() - b.mean():+.2f} [{low:+.2f}, {high:+.2f}]"
+
+
+def test_the_generated_graphs_have_the_edges_and_degrees_of_their_runs():
+    runs, degrees = (pd.read_csv(ROOT / "docs/results" / name) for name in ("generated.csv", "generated/degrees.csv"))
+    for nodes, whole, stem in ((5, "cvg", "cvg"), (10, "cvg-n10-r1", "cvg-n10")):
+        added = [lead(runs, "generated_edges", whole, f"{stem}-no-{term}") for term in "gr"]
+        assert f"| {nodes} | {runs[runs.method == whole].generated_edges.mean():.2f} | {' | '.join(added)} |" in PAGE
+    own = degrees[degrees.method == "cvg"]
+    for name, rows in own[own.seed == 0].groupby("class"):
+        assert f"| {name} | {' | '.join(f'{degree:.2f}' for degree in rows.degree)} |" in PAGE
+    gaps = own.groupby(["seed", "node"]).degree.agg(np.ptp).groupby("seed").max()
+    low, high = stats.ttest_1samp(gaps, 0).confidence_interval()
+    assert f"{gaps.mean():.2f} [{low:.2f}, {high:.2f}]" in PAGE
+
+
+def test_the_accuracy_without_each_term_has_the_reports_interval():
+    cells = pd.read_csv(ROOT / "docs/results/generated/cells.csv", index_col="method")
+    for method in ("cvg-no-g", "cvg-no-r"):
+        change, low, high = 100 * cells.loc[method, ["difference", "full_difference_low", "full_difference_high"]]
+        assert f"{change:+.1f} [{low:+.1f}, {high:+.1f}]" in PAGE
