@@ -13,8 +13,6 @@ from contextvars import ContextVar
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-import psutil
-
 from graphshift.errors import UserError
 
 CORES_VARIABLE = "GRAPHSHIFT_CORES"
@@ -74,6 +72,7 @@ def in_parallel(work: Callable[[list[Item]], Iterable[Result]], items: Iterable[
 
 def end_with_parent(parent: int) -> None:
     """From now on, this process and all below it end as soon as `parent` has, however it was stopped."""
+    import psutil  # here, because the check of a GPU runs with few packages
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -20,7 +20,7 @@ from tests.toys import CPU
 BARE_MACHINE = """
 import sys
 for name in '''snakemake rdkit dvc mlflow numba scipy sklearn skimage pandas matplotlib torch_geometric ogb pooch
-               requests typer rich psutil openpyxl'''.split():
+               requests typer rich psutil openpyxl xopen charset_normalizer dateutil'''.split():
     sys.modules[name] = None
 """
 

@@ -67,7 +67,8 @@ def assert_learns(cell, folder):
 
 @pytest.mark.parametrize(("study", "method"), [*(("laptop", name) for name in NETWORKS), ("paper", "ciga")])
 def test_a_method_learns(study, method, tmp_path):
-    assert_learns(shipped_cells()[study, method], tmp_path)
+    (cell,) = Planner(Params(study=study)).one_cell(study, "spmotif-0.9", method).cells
+    assert_learns(cell, tmp_path)
 
 
 def test_erm_learns_on_the_network_of_every_study(tmp_path):

@@ -14,6 +14,7 @@ from graphshift.errors import UserError
 from graphshift.planning.planner import make_plan
 from graphshift.settings.params import parse_params
 from graphshift.stages import data
+from graphshift.study.markers import remove_markers
 from tests.molecules import write_molecules
 from tests.user_files import molecules, write_table
 from tests.workflow.driving import Project
@@ -24,7 +25,7 @@ def test_fit_survives_a_kill_and_its_model_predicts(tmp_path):
     home, out = Project(tmp_path), Project(tmp_path / "my fit")
     write_molecules(tmp_path / "assay $1.csv")
     fit = ("graphshift", "fit", "assay $1.csv", "--target", "y", "--out", "my fit", "--environment", "assay")
-    fit += ("--seeds", "1", "--epochs", "4", "--cores", "1")
+    fit += ("--seeds", "1", "--epochs", "4", "--cores", "1", "--split", "scaffold,val_share=0.45")
     process = home.start(*fit, start_new_session=True)
     out.await_epoch(process, 1)
     with pytest.raises(UserError, match="Another fit is at work"):
@@ -55,6 +56,7 @@ def test_fit_survives_a_kill_and_its_model_predicts(tmp_path):
     (store,) = out.folder.glob("data/file/*")
     (store / "x.bin").write_bytes(b"damaged")
     shutil.rmtree(out.folder / "runs/.deliveries")
+    remove_markers(out.folder / "model")
     assert f"delete {store.relative_to(out.folder)} and run again" in out.run("snakemake", status=1)
     shutil.rmtree(store)
     home.run(*fit, "--methods", "dmpnn", "--overwrite")

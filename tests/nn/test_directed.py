@@ -18,7 +18,7 @@ def test_it_follows_the_papers_equations_edge_by_edge():
     graph = Graph(rng.random((5, 3), np.float32), np.array(pairs).T, 0, edge_attr=rng.random((7, 2), np.float32))
     (batch,) = GraphSet(GraphStore.in_memory(Schema(classes=(), metric="rmse"), [graph]), CPU).batches(1)
     torch.manual_seed(0)
-    network = Directed(ModelSettings(layers=3, width=6), 3, 2)
+    network = Directed(ModelSettings(layers=3, width=6, batch_norm=False), 3, 2)
 
     x, zero = torch.from_numpy(graph.x), torch.zeros(1, 6)
     bonds = dict(zip(pairs, torch.from_numpy(graph.edge_attr), strict=True))

@@ -5,6 +5,7 @@ from rdkit import Chem
 
 from graphshift.delivery.queries import Prepared, Query
 from graphshift.delivery.scorer import Scorer
+from graphshift.features.base import Computed
 
 
 def contributions(scorer: Scorer, whole: Prepared, query: Query, end_point: int) -> np.ndarray:
@@ -14,9 +15,16 @@ def contributions(scorer: Scorer, whole: Prepared, query: Query, end_point: int)
     """
     blanked = (masked(whole.molecule, atom) for atom in range(whole.molecule.GetNumAtoms()))
     variants = [scorer.prepared(Query(each, query.values)) for each in blanked]
-    values = scorer.values([whole, *(each for each in variants if isinstance(each, Prepared))])[0][end_point]
+    values = scorer.values([whole, *(each for each in variants if isinstance(each, Prepared))], _as_first)[0][end_point]
     followed = values[:, 1 if len(scorer.classes) == 2 else values[0].argmax()]
     return followed[0] - followed[1:]
+
+
+def _as_first(features: Computed) -> Computed:
+    """A dummy atom has no charge, so twelve descriptors fail. Were they not kept, every atom would get that effect."""
+    if (values := features.arrays.get("descriptors")) is not None:
+        np.copyto(values, values[0].copy(), where=np.isnan(values))
+    return features
 
 
 def masked(molecule: Chem.Mol, number: int) -> Chem.Mol:

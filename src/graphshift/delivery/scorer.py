@@ -18,6 +18,7 @@ from graphshift.estimators.base import Estimate
 from graphshift.estimators.kinds import model_class
 from graphshift.estimators.neural import NeuralModel
 from graphshift.features.attaching import computed, graphs_with
+from graphshift.features.base import Computed
 from graphshift.files import Unreadable
 from graphshift.graphs.graph_set import GraphSet
 from graphshift.graphs.store import GraphStore
@@ -29,9 +30,11 @@ from graphshift.shift.novelty import novelty_class
 from graphshift.study.plugins import load_plugins
 from graphshift.tensor_files import read_tensors
 
-GRAPHS_AT_ONCE = 128
+GRAPHS_AT_ONCE = 512
+DESCRIBED_AT_ONCE = 128  # descriptors are slow, and small pieces share out more evenly
 CPU = torch.device("cpu")
 T = TypeVar("T")
+Mend = Callable[[Computed], Computed]  # a change to derived features, before the members see them
 Answer = dict[str, Any]  # some of a scorer's `columns`
 
 
@@ -68,9 +71,9 @@ class Scorer:
         def work(chunk: list[T]) -> Iterable[tuple[T, Answer]]:
             return zip(chunk, self.rows(list(map(query, chunk))), strict=True)
 
-        if all_cores:
-            return in_parallel(work, items, GRAPHS_AT_ONCE)
-        return chain.from_iterable(map(work, chunks(items, GRAPHS_AT_ONCE)))
+        is_slow = any("descriptors" in member.derived for member in self.card.members)
+        size = min(GRAPHS_AT_ONCE, DESCRIBED_AT_ONCE) if is_slow else GRAPHS_AT_ONCE
+        return in_parallel(work, items, size) if all_cores else chain.from_iterable(map(work, chunks(items, size)))
 
     def prepared(self, query: Query) -> Prepared | Rejected:
         return prepared(query, self.card, for_a_network=any(isinstance(each, NeuralModel) for each in self._models))
@@ -81,9 +84,11 @@ class Scorer:
         scored = iter(self._scored(usable) if usable else ())
         return [next(scored) if isinstance(each, Prepared) else {"error": str(each)} for each in checked]
 
-    def values(self, inputs: Sequence[Prepared]) -> tuple[list[np.ndarray], np.ndarray | None]:
+    def values(
+        self, inputs: Sequence[Prepared], mend: Mend = lambda features: features
+    ) -> tuple[list[np.ndarray], np.ndarray | None]:
         """For each end point, its classes' probabilities or its estimates, [graphs, classes or 1]. And any spread."""
-        card, estimates = self.card, self._estimates(inputs)
+        card, estimates = self.card, self._estimates(inputs, mend)
         outputs, weights = [each.outputs for each in estimates], [member.weight for member in card.members]
         with np.errstate(invalid="ignore"):
             blended = blend_outputs(outputs, weights, not self.classes, bool(card.data.endpoints))
@@ -95,14 +100,16 @@ class Scorer:
             ]
         return values, mean_spread([each.spread for each in estimates])
 
-    def _estimates(self, inputs: Sequence[Prepared]) -> list[Estimate]:
+    def _estimates(self, inputs: Sequence[Prepared], mend: Mend) -> list[Estimate]:
         """Members that read the same features share them."""
         molecules, sets = [each.molecule for each in inputs], dict[str, GraphSet]()
         store = GraphStore.in_memory(self.card.data, [each.graph for each in inputs])
         estimates = []
         for member, model in zip(self.card.members, self._models, strict=True):
             if (wanted := json.dumps(member.derived)) not in sets:
-                derived = {name: computed(name, each, store, {}, molecules) for name, each in member.derived.items()}
+                derived = {
+                    name: mend(computed(name, each, store, {}, molecules)) for name, each in member.derived.items()
+                }
                 sets[wanted] = graphs_with(store, CPU, derived)
             estimates.append(model.estimate(sets[wanted]))
         return estimates

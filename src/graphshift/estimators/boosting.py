@@ -21,6 +21,7 @@ class Boosting(LeastSquares):
 
     name = "boosting"
     telltale = "bins"
+    step_cost = 2
     search_space = {"rate": OneOf(0.02, 0.05, 0.1), "leaves": OneOf(7, 15, 31), "min_leaf": OneOf(5, 10, 20)}
 
     class Settings(LeastSquares.Settings):

@@ -20,6 +20,7 @@ class Forest(OneShot):
 
     name = "forest"
     telltale = "roots"
+    step_cost = 3
     reads_fingerprints = True
     search_space = {"min_leaf": OneOf(1, 2, 5), "feature_share": OneOf(0.01, 0.03, 0.1, 0.3)}
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-import numba
 import numpy as np
 from scipy import sparse
 
+from graphshift.compiling import compiled
 from graphshift.features.base import Computed, Derivation, Split
 from graphshift.graphs.store import GraphStore
 from graphshift.progress import progress
@@ -52,7 +52,7 @@ def count_substructures(edges: np.ndarray, nodes: int, max_cycle: int, paths: bo
     return counts * ~is_loop[:, None]
 
 
-@numba.njit
+@compiled
 def _count_cycles(edges: np.ndarray, starts: np.ndarray, neighbours: np.ndarray, max_cycle: int) -> np.ndarray:
     """An induced cycle through the edge (u, v) is a chordless path from v that ends at the first neighbour of u."""
     counts = np.zeros((len(edges), max_cycle - 2), np.int64)
@@ -68,19 +68,33 @@ def _count_cycles(edges: np.ndarray, starts: np.ndarray, neighbours: np.ndarray,
     return counts
 
 
-@numba.njit
+@compiled
 def _extend(
-    last: int, counts: np.ndarray, starts: np.ndarray, neighbours: np.ndarray, closes: np.ndarray, contacts: np.ndarray
+    first: int, counts: np.ndarray, starts: np.ndarray, neighbours: np.ndarray, closes: np.ndarray, contacts: np.ndarray
 ) -> None:
-    """Grow the path past `last`. `contacts` counts a node's neighbours on the path; more than one makes a chord."""
-    candidates = neighbours[starts[last] : starts[last + 1]]
-    for node in candidates:
-        contacts[node] += 1
-    for node in candidates:
-        if contacts[node] == 1:
-            if closes[node]:
-                counts[0] += 1
-            elif len(counts) > 1:
-                _extend(node, counts[1:], starts, neighbours, closes, contacts)
-    for node in candidates:
-        contacts[node] -= 1
+    """Grow each path from `first`. `contacts` counts a node's neighbours on the path; more than one makes a chord.
+
+    It keeps a stack of its own, because numba cannot cache a function that calls itself.
+    """
+    path, tried = np.full(len(counts), first), np.full(len(counts), starts[first])
+    depth = 0
+    _touch(first, 1, starts, neighbours, contacts)
+    while depth >= 0:
+        if tried[depth] == starts[path[depth] + 1]:
+            _touch(path[depth], -1, starts, neighbours, contacts)
+            depth -= 1
+            continue
+        node = neighbours[tried[depth]]
+        tried[depth] += 1
+        if contacts[node] == 1 and closes[node]:
+            counts[depth] += 1
+        elif contacts[node] == 1 and depth + 1 < len(counts):
+            depth += 1
+            path[depth], tried[depth] = node, starts[node]
+            _touch(node, 1, starts, neighbours, contacts)
+
+
+@compiled
+def _touch(node: int, change: int, starts: np.ndarray, neighbours: np.ndarray, contacts: np.ndarray) -> None:
+    for neighbour in neighbours[starts[node] : starts[node + 1]]:
+        contacts[neighbour] += change

@@ -65,8 +65,8 @@ class Rows(ABC):
         """Quickly, without building graphs: the rows that may give one. A footer's total is then never a class."""
         return (row for row in self.unparsed_rows() if not row.problem)
 
-    def unparsed_rows(self) -> Iterator[Row]:
-        """Every row, though perhaps without the cell that takes parsing to fill."""
+    def unparsed_rows(self, needed: int | None = None) -> Iterator[Row]:
+        """Every row, though perhaps without a cell that takes parsing to fill, unless its column is `needed`."""
         return self.rows()
 
     def encoding_remarks(self) -> list[str]:

@@ -1,6 +1,7 @@
 """From SMILES to a graph with OGB's features (Hu et al., 2020) and a Morgan count fingerprint."""
 
 import re
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -16,17 +17,36 @@ FINGERPRINT_SIZE = 2048
 _MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=FINGERPRINT_SIZE)
 
 
-def _codes(kind: Any, names: str) -> dict[Any, int]:
-    return {kind.names[name]: code for code, name in enumerate(names.split())}
+class _Codes(dict[Any, int]):
+    """A vocabulary. A value that is not listed takes the last code."""
+
+    def __init__(self, values: Iterable[Any]) -> None:
+        super().__init__((value, code) for code, value in enumerate(values))
+
+    def __missing__(self, value: Any) -> int:
+        return len(self)
 
 
-# A value that is not listed takes the last code of its vocabulary.
-_CHIRALITY = _codes(Chem.ChiralType, "CHI_UNSPECIFIED CHI_TETRAHEDRAL_CW CHI_TETRAHEDRAL_CCW CHI_OTHER")
-_HYBRIDISATION = _codes(Chem.HybridizationType, "SP SP2 SP3 SP3D SP3D2")
-_BOND_TYPE = _codes(Chem.BondType, "SINGLE DOUBLE TRIPLE AROMATIC")
-_BOND_STEREO = _codes(Chem.BondStereo, "STEREONONE STEREOZ STEREOE STEREOCIS STEREOTRANS")
-_ELEMENT = {number: number - 1 for number in range(1, 119)}
-_CHARGE = {charge: charge + 5 for charge in range(-5, 6)}
+def _named(kind: Any, names: str) -> _Codes:
+    return _Codes(kind.names[name] for name in names.split())
+
+
+_ATOM_FEATURES: dict[Callable[..., Any], _Codes] = {
+    Chem.Atom.GetAtomicNum: _Codes(range(1, 119)),
+    Chem.Atom.GetChiralTag: _named(Chem.ChiralType, "CHI_UNSPECIFIED CHI_TETRAHEDRAL_CW CHI_TETRAHEDRAL_CCW CHI_OTHER"),
+    Chem.Atom.GetTotalDegree: _Codes(range(11)),
+    Chem.Atom.GetFormalCharge: _Codes(range(-5, 6)),
+    Chem.Atom.GetTotalNumHs: _Codes(range(9)),
+    Chem.Atom.GetNumRadicalElectrons: _Codes(range(5)),
+    Chem.Atom.GetHybridization: _named(Chem.HybridizationType, "SP SP2 SP3 SP3D SP3D2"),
+    Chem.Atom.GetIsAromatic: _Codes([False, True]),
+    Chem.Atom.IsInRing: _Codes([False, True]),
+}
+_BOND_FEATURES: dict[Callable[..., Any], _Codes] = {
+    Chem.Bond.GetBondType: _named(Chem.BondType, "SINGLE DOUBLE TRIPLE AROMATIC"),
+    Chem.Bond.GetStereo: _named(Chem.BondStereo, "STEREONONE STEREOZ STEREOE STEREOCIS STEREOTRANS"),
+    Chem.Bond.GetIsConjugated: _Codes([False, True]),
+}
 
 
 def molecule_graph(smiles: str, any_valence: bool = False) -> Graph:
@@ -36,36 +56,22 @@ def molecule_graph(smiles: str, any_valence: bool = False) -> Graph:
 
 def graph_of(molecule: Chem.Mol) -> Graph:
     """x is [atoms, 9] and edge_attr [2 bonds, 3], as from ogb's `smiles2graph`."""
-    atoms: list[int] = []
-    for atom in map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms())):  # `GetAtoms` is slower
-        atoms += (
-            _ELEMENT.get(atom.GetAtomicNum(), 118),
-            _CHIRALITY.get(atom.GetChiralTag(), 4),
-            min(atom.GetTotalDegree(), 11),
-            _CHARGE.get(atom.GetFormalCharge(), 11),
-            min(atom.GetTotalNumHs(), 9),
-            min(atom.GetNumRadicalElectrons(), 5),
-            _HYBRIDISATION.get(atom.GetHybridization(), 5),
-            atom.GetIsAromatic(),
-            atom.IsInRing(),
-        )
-    ends: list[int] = []
-    bonds: list[int] = []
-    for bond in map(molecule.GetBondWithIdx, range(molecule.GetNumBonds())):
-        begin, end = bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()
-        ends += (begin, end, end, begin)
-        bonds += 2 * (
-            _BOND_TYPE.get(bond.GetBondType(), 4),
-            _BOND_STEREO.get(bond.GetStereo(), 5),
-            bond.GetIsConjugated(),
-        )
+    atoms = list(map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms())))  # `GetAtoms` is slower
+    bonds = list(map(molecule.GetBondWithIdx, range(molecule.GetNumBonds())))
+    begins, ends = list(map(Chem.Bond.GetBeginAtomIdx, bonds)), list(map(Chem.Bond.GetEndAtomIdx, bonds))
     return Graph(
-        x=np.frombuffer(bytearray(atoms), np.uint8).reshape(-1, 9),
-        edge_index=np.array(ends, np.int32).reshape(-1, 2).T,
-        edge_attr=np.frombuffer(bytearray(bonds), np.uint8).reshape(-1, 3),
+        x=_coded(atoms, _ATOM_FEATURES),
+        edge_index=np.array([begins, ends, ends, begins], np.int32).T.reshape(-1, 2).T,
+        edge_attr=_coded(bonds, _BOND_FEATURES).repeat(2, axis=0),
         y=0,
         notes={"fingerprint": fingerprint_of(molecule)},
     )
+
+
+def _coded(items: list[Any], features: dict[Callable[..., Any], _Codes]) -> np.ndarray:
+    """[items, features]. Feature by feature, so that Python runs no line for each atom."""
+    columns = b"".join(bytes(map(codes.__getitem__, map(read, items))) for read, codes in features.items())
+    return np.frombuffer(columns, np.uint8).reshape(len(features), -1).T.copy()
 
 
 def outline_of(molecule: Chem.Mol) -> Graph:

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from xopen import xopen
-
 from graphshift.errors import UserError
 from graphshift.inputs import limits
 
@@ -32,6 +30,8 @@ class Content:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
+        from xopen import xopen  # here, because the check of a GPU runs with few packages
+
         with _naming_damage(self.path):
             if self.member is None:
                 # Opened by its number, because xopen would trust a name.

@@ -60,7 +60,9 @@ class Sdf(MoleculeInput):
     def rows(self) -> Iterator[Row]:
         return in_parallel(lambda records: map(self._row, records), self._records(), RECORDS_AT_ONCE)
 
-    def unparsed_rows(self) -> Iterator[Row]:
+    def unparsed_rows(self, needed: int | None = None) -> Iterator[Row]:
+        if needed == 1:
+            return self.rows()
         return (Row(record.number, self._cells(record, "")) for record in self._records())
 
     def _row(self, record: _Record) -> Row:

@@ -4,8 +4,6 @@ import io
 from collections.abc import Iterator
 from dataclasses import replace
 
-from charset_normalizer import from_bytes
-
 from graphshift.errors import UserError
 from graphshift.inputs import limits
 from graphshift.inputs.base import option
@@ -19,6 +17,8 @@ _NAME_IT = f"name its encoding, as in {option('encoding', 'cp1251')}"
 
 def decoded(content: Content, encoding: str | None, wanted: str) -> Content:
     """With the given encoding, or else the one that its bytes show. `wanted` says what to give if it is no text."""
+    from charset_normalizer import from_bytes  # here, because the check of a GPU runs with few packages
+
     if encoding is not None:
         try:
             io.TextIOWrapper(io.BytesIO(), encoding)

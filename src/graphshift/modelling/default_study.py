@@ -68,7 +68,7 @@ def _params(name: str, dataset: dict[str, Any], found: Audit, methods: Sequence[
         method: {"environments": ENVIRONMENT} for method in ("irm", "vrex", "groupdro") if ENVIRONMENT in dataset
     }
     settings["gsat"] = {"decay_epochs": max(1, epochs // 6)}  # its schedule ends after a third of the budget
-    settings["dmpnn"] = {"model": {"width": 300}}  # as its authors have it
+    settings["dmpnn"] = {"model": {"width": 300, "batch_norm": False}}  # as its authors have it
     study = {
         "description": f"Which method predicts {found.target} best under a split by {found.split['by']}?",
         "datasets": [name],

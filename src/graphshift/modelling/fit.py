@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +21,12 @@ from graphshift.modelling.request import Request
 from graphshift.parallel import limited_to
 from graphshift.planning.planner import make_plan
 from graphshift.project import lay_out_workflow
-from graphshift.settings.params import PARAMS_FILE, params_text, parse_params
+from graphshift.settings.params import PARAMS_FILE, params_text, parse_params, read_params_bytes
 from graphshift.stages.data import adopt
 from graphshift.study.fit_lock import HOLDER, MARK, held
+from graphshift.study.loading import remember
 from graphshift.study.markers import remove_markers
-from graphshift.study.plan import RESULTS, Study
+from graphshift.study.plan import RESULTS
 from graphshift.study.selection import select_study
 
 HEADING = "# From `graphshift fit`. To extend the comparison and renew the model, edit it and run `snakemake` here.\n"
@@ -57,7 +59,7 @@ def fit(
             save_graphs(data, data := Path(scratch) / "graphs.safetensors")
         asked = users_path(data), reading | {"target": target}, split, Budget(methods, seeds, epochs), Path(scratch)
         request = Request.of(*asked)
-        study = _checked(request.params(request.source.input.path))
+        _check(request.params(request.source.input.path))
         out.mkdir(parents=True, exist_ok=True)
         (out / MARK).touch()
         with held(out):
@@ -70,7 +72,7 @@ def fit(
                     )
             print(describe(request.audit), end="\n\n", flush=True)
             if overwrite or earlier != request.key:
-                _lay_out(out, request, study)
+                _lay_out(out, request)
             _run_workflow(out, cores)
     return out / "model"
 
@@ -80,15 +82,15 @@ def _require_ours_or_free(out: Path) -> None:
         raise UserError(f"{out} exists, and is not from `graphshift fit`. Name a new or empty folder.")
 
 
-def _checked(params: dict[str, Any]) -> Study:
+def _check(params: dict[str, Any]) -> None:
     """Refuse a method or a budget now, in the words of the command line and before anything is written."""
     try:
-        return select_study(make_plan(parse_params(params_text(params).encode())).study, {})
+        select_study(make_plan(parse_params(params_text(params).encode())).study, {})
     except UserError as error:
         raise UserError(re.sub(rf"params\.yaml: studies\.{STUDY}\.(training\.)?", "--", str(error))) from None
 
 
-def _lay_out(out: Path, request: Request, study: Study) -> None:
+def _lay_out(out: Path, request: Request) -> None:
     remove_markers(out / "model")
     copy = copy_input(request.source.input.path.resolve(), request.source.input_files(), out)
     lay_out_workflow(out)
@@ -96,8 +98,9 @@ def _lay_out(out: Path, request: Request, study: Study) -> None:
     write_text(out / "audit.json", request.audit.model_dump_json(indent=1) + "\n")
     if not (out / "report.html").is_symlink():
         (out / "report.html").symlink_to(RESULTS / STUDY / "report.html")
-    (dataset,) = study.datasets
-    adopt(dataset.model_copy(update={"settings": dataset.settings | {"path": copy.as_posix()}}), request.store, out)
+    with chdir(out):  # a plan's paths start there
+        remember(plan := make_plan(parse_params(read_params_bytes())))
+        adopt(plan.study.datasets[0], request.store)
     write_text(out / REQUEST, request.key)
 
 

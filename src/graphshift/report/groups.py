@@ -60,7 +60,7 @@ def _column_values(dataset: Dataset, ids: np.ndarray) -> np.ndarray:
     source, lines = SOURCES[dataset.source], GraphStore(dataset.folder)["graph.line"]
     data = source(source.Settings(**dataset.settings)).input
     column = data.index(dataset.split["column"])
-    by_line = {row.line: plain_name(row.cells[column]) for row in data.unparsed_rows() if not row.problem}
+    by_line = {row.line: plain_name(row.cells[column]) for row in data.unparsed_rows(column) if not row.problem}
     train = read_tensors(dataset.split_folder / SPLIT)[0]["train"]
     tested, trained = ([by_line.get(line) for line in lines[each].tolist()] for each in (ids, train))
     # Stored results can be redrawn long after their file was edited.

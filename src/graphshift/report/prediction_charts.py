@@ -51,6 +51,8 @@ def worst_errors(tested: Tested, section: Section, suffix: str) -> None:
         errors = np.abs(tested.values[:, 0] - tested.y)
     rows: list[list[str | Entry]] = []
     for at in np.argsort(-errors, kind="stable")[:WORST]:
+        if tested.classes and tested.values[at].argmax() == tested.y[at]:
+            continue
         measured, predicted = _in_words(tested, at)
         if smiles := tested.smiles[at]:
             from graphshift.inputs.depicting import depiction  # other reports need not import RDKit

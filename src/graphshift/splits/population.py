@@ -60,7 +60,7 @@ class Population:
         """The cell of each of the ledger's rows, and a function that says where a text first stands."""
         data, lines = self.file.input, self.ledger.lines
         index = data.index(name)
-        by_line = {row.line: row.cells[index] for row in data.unparsed_rows()}
+        by_line = {row.line: row.cells[index] for row in data.unparsed_rows(index)}
         cells = [by_line[line] for line in lines]
         return cells, lambda cell: data.place(lines[cells.index(cell)], index)
 

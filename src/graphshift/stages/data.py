@@ -47,9 +47,9 @@ def prepare(dataset: Dataset) -> None:
     shutil.rmtree(scratch)
 
 
-def adopt(dataset: Dataset, built: Path, project: Path) -> None:
+def adopt(dataset: Dataset, built: Path) -> None:
     """In place of `prepare`, take a store that was just built from the same file and settings."""
-    if record_path(folder := project / dataset.folder, "prepare").exists():
+    if record_path(folder := dataset.folder, "prepare").exists():
         return
     for file in built.iterdir():
         with replacing(folder / file.name) as draft:

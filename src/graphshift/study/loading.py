@@ -27,9 +27,7 @@ def load_plan(study: str | None = None) -> Plan:
     """By default of the study that params.yaml names."""
     params = read_params_bytes()
     study = parse_params(params).study if study is None else study
-    installed = [importlib.util.find_spec(package) is not None for package in OPTIONAL_PACKAGES]
-    state = f"plan-{digest(params.hex(), files_digest(PACKAGE), installed)}"
-    cached = CACHE / f"{state}-{digest(study)}.json"
+    cached = _cache_file(params, study)
     with suppress(FileNotFoundError, ValidationError):
         plan = Plan.model_validate_json(cached.read_bytes())
         if all(file_stamp(Path(file)) == stamp for file, stamp in plan.watched.items()):
@@ -41,8 +39,22 @@ def load_plan(study: str | None = None) -> Plan:
         raise UserError(planner.stderr.decode().strip().removeprefix("error: "))
     if planner.returncode != 0:
         raise RuntimeError(f"Planning failed:\n{planner.stderr.decode()}")
-    for older in CACHE.glob("plan-*.json"):
-        if not older.name.startswith(state):
-            older.unlink(missing_ok=True)
-    write_text(cached, planner.stdout.decode())
+    _keep(cached, planner.stdout.decode())
     return Plan.model_validate_json(planner.stdout)
+
+
+def remember(plan: Plan) -> None:
+    """Spare the workflow its subprocess, where this process has planned the present params.yaml itself."""
+    _keep(_cache_file(read_params_bytes(), plan.study.name), plan.model_dump_json())
+
+
+def _cache_file(params: bytes, study: str) -> Path:
+    installed = [importlib.util.find_spec(package) is not None for package in OPTIONAL_PACKAGES]
+    return CACHE / f"plan-{digest(params.hex(), files_digest(PACKAGE), installed)}-{digest(study)}.json"
+
+
+def _keep(cached: Path, text: str) -> None:
+    for older in CACHE.glob("plan-*.json"):
+        if not older.name.startswith(cached.name.rpartition("-")[0]):
+            older.unlink(missing_ok=True)
+    write_text(cached, text)

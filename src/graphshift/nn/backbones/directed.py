@@ -1,9 +1,9 @@
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from graphshift.graphs.batch import Edges, GraphBatch
 from graphshift.nn.backbones.base import Backbone
-from graphshift.nn.blocks import Dropout, Linear
+from graphshift.nn.blocks import Dropout, Linear, normalisation
 from graphshift.settings.shared import ModelSettings
 
 
@@ -12,18 +12,19 @@ class Directed(Backbone):
 
     h0_ji = W_i [x_j, e_ji], and h_ji = ReLU(h0_ji) at first. Then, `layers` - 1 times,
     h_ji = ReLU(h0_ji + W_h (sum_k w_kj h_kj - w_ij h_ij)), so that no message goes straight back.
-    A node's embedding is ReLU(W_o [x_i, sum_j w_ji h_ji]).
+    A node's embedding is ReLU(W_o [x_i, sum_j w_ji h_ji]). With `batch_norm`, a BatchNorm precedes each later ReLU.
     """
 
     name = "directed"
 
     def __init__(self, model: ModelSettings, node_width: int, edge_width: int) -> None:
         super().__init__(model, node_width, edge_width)
-        self.steps, self.dropout = model.layers - 1, Dropout(model.dropout)
+        self.dropout = Dropout(model.dropout)
         self.embed = Linear(node_width, model.width, bias=False)
         self.embed_edges = Linear(edge_width, model.width, bias=False) if edge_width else None
-        self.update = Linear(model.width, model.width, bias=False) if self.steps else None
-        self.to_nodes = Linear(node_width + model.width, model.width)
+        self.update = Linear(model.width, model.width, bias=False) if model.layers > 1 else None
+        self.to_nodes = Linear(node_width + model.width, model.width, bias=not model.batch_norm)
+        self.norms = nn.ModuleList(normalisation(model.width, model.batch_norm) for _ in range(model.layers))
 
     def forward(self, batch: GraphBatch) -> Tensor:
         edges, (opposite, has_opposite) = batch.edges, _opposites(batch.edges, batch.num_nodes)
@@ -31,11 +32,12 @@ class Directed(Backbone):
         if self.embed_edges is not None:
             start = start + self.embed_edges(edges.attr)
         h = edges.weigh(start.relu())
-        for _ in range(self.steps):
+        for norm in self.norms[:-1]:
             assert self.update is not None
             messages = edges.senders.spread(edges.receivers.sum(h)) - h.index_select(0, opposite) * has_opposite
-            h = edges.weigh(self.dropout((start + self.update(messages)).relu()))
-        return self.dropout(self.to_nodes(torch.cat([batch.x, edges.receivers.sum(h)], dim=1)).relu())
+            h = edges.weigh(self.dropout(norm(start + self.update(messages)).relu()))
+        nodes = self.to_nodes(torch.cat([batch.x, edges.receivers.sum(h)], dim=1))
+        return self.dropout(self.norms[-1](nodes).relu())
 
 
 def _opposites(edges: Edges, nodes: int) -> tuple[Tensor, Tensor]:

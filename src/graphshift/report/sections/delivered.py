@@ -49,7 +49,11 @@ def delivered_sections(study: Study) -> list[Section]:
     model.tables.append(_candidates(found))
     rows: list[Row] = [[title, text] for title, text in facts(Card.read(folder / "model")).items()]
     card = Table("What the model is", ["", ""], rows, text_columns=2, wraps=True)
-    return [model, errors, Section("Model card", ["The model's folder has this too, as model-card.md."], tables=[card])]
+    return [
+        model,
+        *[errors] * bool(errors.pictures or errors.tables),
+        Section("Model card", ["The model's folder has this too, as model-card.md."], tables=[card]),
+    ]
 
 
 def _remarks(found: dict[str, Any]) -> list[str]:
