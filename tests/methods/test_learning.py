@@ -16,8 +16,8 @@ from tests.toys import NETWORKS, graph_set
 pytestmark = pytest.mark.slow
 
 TRAIN, VAL = 1500, 450
-# CVG needs about 14 epochs, and the others about 6 at most. Given 15, a lucky seed of an underfitting CIGA passes.
-EPOCHS, CVG_EPOCHS = 10, 20
+# CVG and D-MPNN need over 10 epochs, the others about 6 at most. Given 15, a lucky underfitting CIGA passes.
+EPOCHS, MORE_EPOCHS = 10, 20
 ENOUGH = 0.85  # chance is a third
 SEEDS = (0, 1, 2)  # one must do: a selector can start on the wrong edges, and stay there
 
@@ -34,14 +34,15 @@ def shipped_cells():
 
 
 @cache
-def unshifted():
-    source, rng = SPMotif(SPMotif.Settings()), np.random.default_rng(0)
+def unshifted(directed):
+    source, rng = SPMotif(SPMotif.Settings(directed=directed)), np.random.default_rng(0)
     return [source.draw_graph(number % 3, "train", rng) for number in range(TRAIN + VAL)], source.schema()
 
 
 def best_score(cell, seed, checkpoint):
     """Training stops once the score is enough, so only a failure takes long."""
-    graphs, scores = graph_set(*unshifted(), cell.base), []
+    # D-MPNN is made for bonds, which run both ways. It underfits one-way edges, as docs/methods.md says.
+    graphs, scores = graph_set(*unshifted(directed=cell.base != "dmpnn"), cell.base), []
 
     def watch(progress):
         scores.append(progress.history[-1]["val"])
@@ -49,7 +50,7 @@ def best_score(cell, seed, checkpoint):
             raise Learnt
 
     train, val = (graphs.subset(ids) for ids in np.split(np.arange(len(graphs)), [TRAIN]))
-    training = TrainingSettings(**cell.training | {"epochs": CVG_EPOCHS if cell.base == "cvg" else EPOCHS})
+    training = TrainingSettings(**cell.training | {"epochs": MORE_EPOCHS if cell.base in ("cvg", "dmpnn") else EPOCHS})
     model = NeuralModel.untrained(cell.base, cell.settings, ModelSettings(**cell.model), train, seed)
     with suppress(Learnt):
         model.fit(train, val, training, checkpoint, watch)
