@@ -125,5 +125,12 @@ def gradient(loss, module):
     return torch.cat([each.flatten() for each in gradients])
 
 
+def loss_of_every_stage(method, batch):
+    """Some methods spend their first epochs on a part of their own."""
+    loss = sum(method.loss(batch).values())
+    method.start_epoch(1)
+    return loss + sum(method.loss(batch).values())
+
+
 def reaches(loss, module):
     return bool(gradient(loss, module).abs().max() > 1e-9)

@@ -26,6 +26,7 @@ def probe() -> dict[str, Any]:
         "datasets/values": {"base": "classes", "path": "values.csv", "split": {"by": "random"}},
         **{f"methods/on-{name}": {"base": "erm", "model": {"backbone": name}} for name in backbones},
         "methods/forest": {"trees": 3},
+        "methods/gala": {"assistant_epochs": 1},
         "methods/gsat": {"decay_epochs": 1},
         "studies/tiny/datasets": ["motifs", "classes", "values"],
         "studies/tiny/model": {"backbone": "leconv", "layers": 2, "width": 8, "dropout": 0.1},

@@ -1,6 +1,6 @@
 """Which graph classifier holds up when the test graphs differ from the training graphs?
 
-The Python API is these names, `graphshift.plugin` and `graphshift.bayes`. docs/python.md describes it.
+The Python API is these names, `graphshift.plugin` and `graphshift.bayes`. docs/reference/python.md describes it.
 """
 
 from importlib import import_module

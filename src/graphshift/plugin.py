@@ -1,4 +1,4 @@
-"""What a plug-in builds on. docs/your-method.md is the tutorial."""
+"""What a plug-in builds on. docs/your-method.md explains it."""
 
 from graphshift.datasets.building.from_function import dataset
 from graphshift.graphs.batch import Edges, GraphBatch

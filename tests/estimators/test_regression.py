@@ -17,7 +17,7 @@ SCHEMA = Schema(classes=(), metric="rmse", directed=True)
 SHORT = {"gsat": {"decay_epochs": 1}, "gib": {"critic_steps": 2}, "cvg": {"beta_r": 0.01, "beta_g": 0.1}}
 
 
-@pytest.mark.parametrize("name", sorted(set(NETWORKS) - {"dir", "gsn"}))
+@pytest.mark.parametrize("name", sorted(set(NETWORKS) - {"dir", "gala", "gsn"}))
 def test_a_method_learns_a_target_far_from_zero(name, tmp_path):
     graphs = [replace(graph, y=1e4 + 100.0 * graph.y, columns={}) for graph in random_graphs(90)]
     graphs = GraphSet(write_store(tmp_path, SCHEMA, graphs), CPU)
@@ -30,8 +30,9 @@ def test_a_method_learns_a_target_far_from_zero(name, tmp_path):
     np.testing.assert_array_equal(NeuralModel.load(tmp_path / "model", CPU).predict(val), model.predict(val))
 
 
-def test_dir_objects():
-    assert "regression" in METHODS["dir"].objection(METHODS["dir"].Settings(), SCHEMA, TrainingSettings())
+@pytest.mark.parametrize("name", ["dir", "gala"])
+def test_a_method_that_needs_classes_objects(name):
+    assert "regression" in METHODS[name].objection(METHODS[name].Settings(), SCHEMA, TrainingSettings())
 
 
 def test_the_loss_gradient_equals_autograds_and_groups_are_quartiles():

@@ -29,8 +29,12 @@ from tests.toys import (
 
 # Settings under which a method learns within a few dozen steps.
 SHORT = {"gsat": {"decay_epochs": 1}, "gib": {"critic_steps": 2}, "cvg": {"beta_r": 0.1, "beta_g": 0.1}}
+SHORT |= {"gala": {"assistant_epochs": 2}}
 # Settings that give a method other parts.
 REWIRED = {"attention": {"keep_backbone": True}, "dir": {"scorer": "inner-product"}, "gil": {"passes_embeddings": True}}
+REWIRED |= {"leci": {"feature_strength": 0.1, "beta": 0.1, "cools": True}}
+EDGE_SCORERS = ("attention", "topk", "gib", "gsat", "dir", "gil", "ciga")
+EDGE_SCORERS += ("leci", "gala", "grea", "imold", "prune-edges")
 every_method = pytest.mark.parametrize("name", NETWORKS)
 every_wiring = pytest.mark.parametrize(
     ("name", "settings"), [*((name, SHORT.get(name)) for name in NETWORKS), *REWIRED.items()]
@@ -137,7 +141,7 @@ def test_every_trial_of_a_search_space_is_a_valid_setting(name):
 
 @pytest.mark.parametrize(
     ("name", "settings"),
-    [*((name, None) for name in ("attention", "topk", "gib", "gsat", "dir", "gil", "ciga")), *REWIRED.items()],
+    [*((name, None) for name in EDGE_SCORERS), *REWIRED.items()],
 )
 def test_edge_scores_follow_the_stores_edges(name, settings):
     graphs = graph_set(random_graphs(4, "weighted"), "weighted")

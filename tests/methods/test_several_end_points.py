@@ -45,7 +45,8 @@ def test_the_mean_loss_is_that_of_the_known_cells_and_its_gradient_is_autograds(
 
 
 @pytest.mark.parametrize(
-    ("name", "schema"), [*((name, LABELS) for name in NETWORKS), *((name, NUMBERS) for name in ("erm", "irm", "cvg"))]
+    ("name", "schema"),
+    [*((name, LABELS) for name in NETWORKS if name != "gala"), *((name, NUMBERS) for name in ("erm", "irm", "cvg"))],
 )
 def test_a_method_learns_them(name, schema, tmp_path):
     graphs, training = graphs_with_gaps(schema, 240, name), TrainingSettings(epochs=6, lr=0.01)
@@ -56,3 +57,7 @@ def test_a_method_learns_them(name, schema, tmp_path):
     assert score > 0.85 if schema.classes else score < 0.8 * np.nanstd(val.labels, axis=0).mean()
     model.save(tmp_path / "model")
     np.testing.assert_array_equal(NeuralModel.load(tmp_path / "model", CPU).predict(val), model.predict(val))
+
+
+def test_gala_refuses_them():
+    assert "several end points" in METHODS["gala"].objection(METHODS["gala"].Settings(), LABELS, TrainingSettings())

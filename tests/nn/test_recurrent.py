@@ -16,7 +16,19 @@ from graphshift.registry import BACKBONES, METHODS
 from graphshift.settings.shared import ModelSettings
 from graphshift.training.steps import train_step
 from tests.nn.recursive_lstms import REFERENCES
-from tests.toys import NETWORKS, PARSES, RECURRENT, gradient, graph_set, model_for, parse, random_parse, store_of, whole
+from tests.toys import (
+    NETWORKS,
+    PARSES,
+    RECURRENT,
+    gradient,
+    graph_set,
+    loss_of_every_stage,
+    model_for,
+    parse,
+    random_parse,
+    store_of,
+    whole,
+)
 from tests.training.test_devices import META, OneDevice
 
 WIDTH = 5
@@ -165,7 +177,7 @@ def test_what_is_not_a_fitting_tree_is_refused_by_number(name, nodes, arcs, mess
 def test_a_method_trains_every_layer_and_scores_each_parse_alone(name, method):
     graphs = parses(7, method)
     model = model_for(method, graphs, backbone=name, layers=1, readout="root")
-    loss = sum(model.method.loss(whole(graphs)).values())
+    loss = loss_of_every_stage(model.method, whole(graphs))
     assert gradient(loss, model.method).isfinite().all()
     layers = [module for module in model.method.modules() if getattr(module, "reads_arcs", False)]
     assert all(gradient(loss, layer).abs().max() > 0 for layer in layers)

@@ -15,6 +15,7 @@ from graphshift.report.sections.explanations import explanations_section, highes
 from graphshift.report.sections.quoted import quoted_section
 from graphshift.report.sections.scores import scores_section
 from graphshift.report.sections.trials import tuning_section
+from graphshift.report.units import NOTHING
 from graphshift.study.records import EXPLANATIONS
 from graphshift.study.tuning import with_winners
 from graphshift.tensor_files import write_tensors
@@ -128,6 +129,18 @@ def test_quoted_scores_need_the_setting_and_cover_only_the_papers_cells():
     section = quoted_section(results_of(study(cells, quoted=True)))
     assert texts(section.tables[0]) == {"CVG": {"Method": "CVG", "mine": "65.80 ± 2.95", "even": "79.62 ± 2.24"}}
     assert section.paragraphs[0].startswith("Quoted, not measured")
+
+
+def test_goods_scores_stand_beside_ours_for_its_own_splits_and_unchanged_methods():
+    data = dataset("motif", "good-motif", domain="basis", shift="concept")
+    own, resplit = (data.model_copy(update={"name": by, "split": {"by": by}}) for by in ("source", "random"))
+    methods = {"erm": "erm", "erm-max": "erm", "leci": "leci"}
+    whole = study([cell(each, *names) for each in (own, resplit) for names in methods.items()], seeds=1, quoted=True)
+    for run in whole.runs:
+        write_run(run, test=0.5)
+    (table,) = quoted_section(results_of(whole)).tables
+    assert [row["Quoted"] for row in texts(table).values()] == ["81.31 ± 0.69", NOTHING, NOTHING]
+    assert texts(table)["ERM"]["Measured here"].startswith("50.00")
 
 
 def test_curves_are_thinned_and_costs_averaged_over_runs_of_unequal_length():

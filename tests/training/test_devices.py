@@ -11,10 +11,12 @@ from graphshift.graphs import graph_set as graph_set_module
 from graphshift.nn.optimisers import Adam
 from graphshift.settings.shared import TrainingSettings
 from graphshift.training.steps import train_step
+from tests.methods.test_every_method import SHORT
 from tests.toys import BACKBONE_FOR, CPU, NETWORKS, SCHEMAS, SPATIAL, graph_set, model_for, random_graphs, whole
 
 META, CUDA = torch.device("meta"), torch.device("cuda")
 FIXED_SHAPES = ["erm", "cvg", "attention", "gsn", "gsat", "gib", "irm", "vrex", "groupdro"]  # cut out no subgraph
+FIXED_SHAPES += ["dann", "coral", "mixup", "leci", "grea", "imold"]
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 
 
@@ -66,7 +68,7 @@ def test_no_method_makes_a_tensor_on_the_default_device(name):
 @pytest.mark.parametrize("kind", SCHEMAS)
 def test_a_model_trained_on_a_gpu_scores_the_same_on_the_cpu(name, kind, tmp_path):
     on_gpu, on_cpu = (graph_set(random_graphs(33, kind), kind, name, device) for device in (CUDA, CPU))
-    model = model_for(name, on_gpu, {"decay_epochs": 1} if name == "gsat" else {}, backbone=BACKBONE_FOR[kind])
+    model = model_for(name, on_gpu, SHORT.get(name), backbone=BACKBONE_FOR[kind])
     assert model.fit(on_gpu, on_gpu, TrainingSettings(epochs=3), tmp_path / "checkpoint").divergence is None
     model.save(tmp_path / "model")
     expected = NeuralModel.load(tmp_path / "model", CPU).predict(on_cpu)

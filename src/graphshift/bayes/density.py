@@ -25,6 +25,7 @@ class PredictiveDensity:
     degrees: np.ndarray  # of freedom, [components]
 
     def arrays(self) -> dict[str, np.ndarray]:
+        """Its four arrays, by name."""
         return dict(vars(self))
 
     def score_samples(self, X: ArrayLike) -> np.ndarray:

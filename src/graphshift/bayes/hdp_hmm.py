@@ -50,6 +50,7 @@ class HDPHMM(BaseEstimator):
         self.random_state = random_state
 
     def fit(self, sequences: Any, y: None = None) -> Self:
+        """Sample states for these sequences."""
         for name in ("initial_states", "n_sweeps", "n_samples"):
             require_count(name, getattr(self, name))
         concentrations, rng = Concentrations.of(self), generator(self.random_state)
@@ -81,6 +82,7 @@ class HDPHMM(BaseEstimator):
         return logsumexp(scores, axis=0) - np.log(len(scores))
 
     def score(self, sequences: Any, y: None = None) -> float:
+        """The mean of `score_samples`."""
         return float(self.score_samples(sequences).mean())
 
 

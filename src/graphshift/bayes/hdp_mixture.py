@@ -49,6 +49,7 @@ class HDPMixture(TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, documents: Any, y: None = None) -> Self:
+        """Sample topics for these documents."""
         require_count("initial_topics", self.initial_topics)
         require_count("n_sweeps", self.n_sweeps)
         concentrations, rng = Concentrations.of(self), generator(self.random_state)
@@ -88,6 +89,7 @@ class HDPMixture(TransformerMixin, BaseEstimator):
         return self.topics_.log_likelihoods(encode(_read(documents), self.vocabulary_))
 
     def score(self, documents: Any, y: None = None) -> float:
+        """The mean of `score_samples`."""
         return float(self.score_samples(documents).mean())
 
 

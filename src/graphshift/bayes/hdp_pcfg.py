@@ -54,6 +54,7 @@ class HDPPCFG(BaseEstimator):
         self.random_state = random_state
 
     def fit(self, trees: Any, y: None = None) -> Self:
+        """Sample grammars for these trees."""
         for name in ("max_categories", "n_sweeps", "n_samples"):
             require_count(name, getattr(self, name))
         concentrations, rng = Concentrations.of(self), generator(self.random_state)
@@ -84,4 +85,5 @@ class HDPPCFG(BaseEstimator):
         return logsumexp(scores, axis=0) - np.log(len(scores))
 
     def score(self, trees: Any, y: None = None) -> float:
+        """The mean of `score_samples`."""
         return float(self.score_samples(trees).mean())

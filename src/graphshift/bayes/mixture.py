@@ -150,6 +150,7 @@ class DirichletProcessMixture(ClusterMixin, BaseEstimator):
         return self.density_.score_samples(self._points(X))
 
     def score(self, X: ArrayLike, y: Any = None) -> float:
+        """The mean of `score_samples`."""
         return float(self.score_samples(X).mean())
 
     def _sample(self, rows: np.ndarray, prior: NormalWishart, rng: np.random.Generator) -> _Fit:

@@ -36,20 +36,20 @@ class File(Source):
     name = "file"
 
     class Settings(Source.Settings):
-        path: str | None = None  # required, though not of each variant, which may inherit it
-        target: str | list[str] | None = None
-        smiles: str | None = None
-        sheet: str | None = None
-        positive: str | None = None
-        task: Task = "auto"
+        path: str | None = None  # the file, from the project's folder. It is required, though a variant may inherit it
+        target: str | list[str] | None = None  # the column to predict, or a list of end points
+        smiles: str | None = None  # the column of SMILES, where several could be meant
+        sheet: str | None = None  # the sheet of a workbook, where several could be meant
+        positive: str | None = None  # the positive class, where it cannot be told
+        task: Task = "auto"  # by default it is told from the target's values
         censored: Censored = "refuse"  # what to do with a target such as >10000
-        environment: str | None = None
-        encoding: str | None = None
+        environment: str | None = None  # a column, such as the assay, for methods with `environments: environment`
+        encoding: str | None = None  # such as `cp1251`, for text that is neither UTF nor Windows-1252
         missing: Texts = []  # values of the target that stand for none
-        unit: str | None = None
-        transform: Transform = "none"
-        features: Texts = []  # columns, and attributes of nodes or edges
-        standardise: Standardising = "none"
+        unit: str | None = None  # the target's unit, to which other molar units are converted
+        transform: Transform = "none"  # what is done to an amount
+        features: Texts = []  # further columns, or attributes of nodes or edges, to learn from
+        standardise: Standardising = "none"  # what is done to each molecule
         repeats: Literal["keep", "merge"] = "keep"  # of one molecule's amounts; merged, they give their median
 
         @field_validator("path", "smiles", "sheet", "positive", "environment", "encoding", "unit", mode="before")

@@ -62,7 +62,8 @@ class GraphSST2(Source):
 
     class Settings(Source.Settings):
         parser: str = Field(DEFAULT_PARSER, min_length=1)  # a spaCy pipeline's name or folder
-        encoder: str = Field(DEFAULT_ENCODER, min_length=1)  # a Hugging Face model's name or folder
+        # A Hugging Face model's name or folder, with safetensors weights. It runs on CUDA if present.
+        encoder: str = Field(DEFAULT_ENCODER, min_length=1)
         scale: float = Field(1.0, gt=0, le=1)  # the share of each part that is built
 
     settings: Settings

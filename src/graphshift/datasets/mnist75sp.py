@@ -38,9 +38,10 @@ class MNIST75sp(Source):
     )
 
     class Settings(Source.Settings):
-        noise: float = Field(0.4, ge=0)  # its standard deviation; intensities lie between 0 and 1
-        noisy_validation: bool = False  # true in CVG's repository, but not in its paper or in DIR
-        seed: int = Field(0, ge=0)  # of the noise and the node order; the split is fixed
+        # The standard deviation of the test graphs' noise; intensities lie between 0 and 1.
+        noise: float = Field(0.4, ge=0)
+        noisy_validation: bool = False  # add noise to validation too, as CVG's repository does but not its paper
+        seed: int = Field(0, ge=0)  # it draws the noise and the order of the nodes; the split is fixed
         scale: float = Field(1.0, gt=0, le=1)  # the share of each part that is built
 
     settings: Settings

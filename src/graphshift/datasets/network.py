@@ -47,22 +47,24 @@ class UserNetwork(Source):
 
     class Settings(RootedSettings):
         # The first four are required, though not of each variant, which may inherit them.
-        nodes: str | None = None
-        edges: str | None = None
-        predict: Literal["node", "edge", "link"] | None = None
+        nodes: str | None = None  # the table of nodes, as delimited text or xlsx. It is required
+        edges: str | None = None  # the table of edges. It is required, and may be in the same workbook
+        predict: Literal["node", "edge", "link"] | None = None  # what has the label. It is required
+        # Columns, which may be `[]` but must be given. `*` matches any text, but never picks the ids or the target.
         node_features: list[str] | None = None
-        edge_features: list[str] = []
-        id: str = "id"
+        edge_features: list[str] = []  # the same for edges
+        id: str = "id"  # the column that names a node
+        # The columns that name an edge's sender and receiver.
         ends: list[str] = Field(["source", "target"], min_length=2, max_length=2)
-        directed: bool = False
-        target: str | None = None
-        task: Task = "auto"
-        positive: str | int | bool | None = None
-        censored: Censored = "refuse"
-        missing: Texts = []
-        unit: str | None = None
-        transform: Transform = "none"
-        encoding: str | None = None
+        directed: bool = False  # if so, messages run from sender to receiver only
+        target: str | None = None  # the column to predict. A row with an empty cell stays in the graph, without a label
+        task: Task = "auto"  # as for `file`
+        positive: str | int | bool | None = None  # as for `file`
+        censored: Censored = "refuse"  # as for `file`
+        missing: Texts = []  # as for `file`
+        unit: str | None = None  # as for `file`
+        transform: Transform = "none"  # as for `file`
+        encoding: str | None = None  # as for `file`
 
     @cached_property
     def nodes(self) -> Rows:

@@ -44,8 +44,8 @@ class SPMotif(Source):
 
     class Settings(Source.Settings):
         bias: float = Field(1 / 3, ge=0, le=1)  # P(base = label) in training; 1/3 is no correlation
-        preset: Literal["default", "released"] = "default"
-        seed: int = Field(0, ge=0)
+        preset: Literal["default", "released"] = "default"  # `released` is what the generator in CVG's repository makes
+        seed: int = Field(0, ge=0)  # of the generator. All biases share their validation and test graphs
         scale: float = Field(1.0, gt=0)  # multiplies the number of graphs
         directed: bool = True  # as published: an edge runs one way, from the older node to the newer
 

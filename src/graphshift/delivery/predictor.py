@@ -22,6 +22,8 @@ def load_model(folder: str | Path, plugins: Iterable[str | Path] = ()) -> "Predi
 
 
 class Predictor:
+    """What `load_model` returns."""
+
     def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
 

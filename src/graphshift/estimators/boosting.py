@@ -25,11 +25,11 @@ class Boosting(LeastSquares):
     search_space = {"rate": OneOf(0.02, 0.05, 0.1), "leaves": OneOf(7, 15, 31), "min_leaf": OneOf(5, 10, 20)}
 
     class Settings(LeastSquares.Settings):
-        trees: int = Field(300, ge=1)
-        rate: float = Field(0.05, gt=0, le=1)
-        leaves: int = Field(15, ge=2)
-        min_leaf: int = Field(10, ge=1)
-        feature_share: float = Field(0.3, gt=0, le=1)  # tried at each split
+        trees: int = Field(300, ge=1)  # how many are added up
+        rate: float = Field(0.05, gt=0, le=1)  # the weight of each
+        leaves: int = Field(15, ge=2)  # the most that a tree has
+        min_leaf: int = Field(10, ge=1)  # the fewest molecules in a leaf
+        feature_share: float = Field(0.3, gt=0, le=1)  # the share of the features that each split tries
 
     def learn(self, train: GraphSet) -> Arrays:
         y, arrays = self.targets(train)

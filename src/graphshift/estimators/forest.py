@@ -25,9 +25,9 @@ class Forest(OneShot):
     search_space = {"min_leaf": OneOf(1, 2, 5), "feature_share": OneOf(0.01, 0.03, 0.1, 0.3)}
 
     class Settings(OneShot.Settings):
-        trees: int = Field(500, ge=1)
-        min_leaf: int = Field(1, ge=1)
-        feature_share: float = Field(0.03, gt=0, le=1)  # of the fingerprint's bits, tried at each split
+        trees: int = Field(500, ge=1)  # how many are averaged
+        min_leaf: int = Field(1, ge=1)  # the fewest molecules in a leaf
+        feature_share: float = Field(0.03, gt=0, le=1)  # the share of the fingerprint's bins that each split tries
 
     def learn(self, train: GraphSet) -> Arrays:
         fingerprints, y = _bytes_of(train), train.labels

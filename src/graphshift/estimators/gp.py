@@ -49,9 +49,9 @@ class GaussianProcess(LeastSquares):
     telltale = "basis.erg"
 
     class Settings(LeastSquares.Settings):
-        tuning_rows: int = Field(1000, ge=2)  # a sample, on which the kernel's weights are chosen
-        exact_rows: int = Field(5000, ge=1)
-        landmarks: int = Field(4000, ge=1)
+        tuning_rows: int = Field(1000, ge=2)  # the size of the sample on which the kernel's weights are chosen
+        exact_rows: int = Field(5000, ge=1)  # up to this many rows, the solution is exact
+        landmarks: int = Field(4000, ge=1)  # beyond that, each row is compared with only this many
 
     def learn(self, train: GraphSet) -> Arrays:
         y, arrays = self.targets(train)

@@ -17,8 +17,8 @@ from graphshift.graphs.segments import Segments, propagate
 class Edges:
     """Edge e carries a message from node `senders.index[e]` to node `receivers.index[e]`."""
 
-    senders: Segments
-    receivers: Segments
+    senders: Segments  # `spread(h)` gives each edge its sender's row
+    receivers: Segments  # `sum(messages)` adds up what each node receives
     weight: Tensor | None = None  # [edges]; None stands for ones
     attr: Tensor | None = None  # [edges, features]
     find_arcs: Callable[[], Arcs] | None = None  # of a parse; a function, so that only their readers pay for them
@@ -87,6 +87,10 @@ class Edges:
         """
         return self.senders.in_order(values)
 
+    def both_ways(self, values: Tensor) -> Tensor:
+        """The mean of each edge's value and its opposite's, where `reversed` applies."""
+        return (values + self.reversed(values)) / 2
+
     def weigh(self, messages: Tensor) -> Tensor:
         """Scale each of [edges, width] by its edge's weight."""
         return messages if self.weight is None else messages * self.weight.unsqueeze(1)
@@ -102,12 +106,14 @@ class Edges:
 
 @dataclass(frozen=True, eq=False)
 class GraphBatch:
+    """Some graphs, as one graph of many components."""
+
     x: Tensor  # [nodes, features]
-    edges: Edges
+    edges: Edges  # who sends to whom, with any weights and features
     nodes: Segments  # the nodes, grouped by graph
     y: Tensor  # [graphs], or [graphs, end points]
     ids: Tensor  # [graphs]: each graph's number in its store
-    columns: dict[str, Tensor] = field(default_factory=dict)  # each [graphs]
+    columns: dict[str, Tensor] = field(default_factory=dict)  # the data's environments by name, each [graphs]
     words: Tensor | None = None  # [nodes, most words of a node]: numbers in the vocabulary, padded with 0
     roots: int = 0  # the label belongs to this many first nodes of each graph
 
@@ -141,14 +147,17 @@ class GraphBatch:
 
     @property
     def num_graphs(self) -> int:
+        """As in PyG."""
         return len(self)
 
     @property
     def num_nodes(self) -> int:
+        """As in PyG."""
         return len(self.x)
 
     @property
     def num_edges(self) -> int:
+        """As in PyG."""
         return len(self.edges)
 
     @cached_property
@@ -162,4 +171,5 @@ class GraphBatch:
         return keep
 
     def with_edges_scaled(self, factor: Tensor) -> "GraphBatch":
+        """The same graphs, with each message multiplied by its edge's `factor`, [edges]."""
         return replace(self, edges=self.edges.scaled(factor))

@@ -18,6 +18,7 @@ class ASAP(SelectiveMethod):
 
     Node i and its senders j form cluster i, with memberships S_ji and features c_i = sum_j S_ji h_j. The
     ceil(ratio n) clusters of highest fitness sigmoid(LEConv(c)) stay, scaled by it, and joined by S^T (A + I) S.
+    https://arxiv.org/abs/1911.07979
     """
 
     name = "asap"

@@ -16,13 +16,14 @@ class Attention(ERM):
     """Graph attention (Velickovic et al., 2018): ERM, on layers that learn how much each message counts.
 
     Those are GAT layers of the study's depth and width or, with `keep_backbone`, the study's own, each `Attended`.
+    https://arxiv.org/abs/1710.10903
     """
 
     name = "attention"
     wraps_layers = True
 
     class Settings(ERM.Settings):
-        keep_backbone: bool = False
+        keep_backbone: bool = False  # weigh the messages of the study's own layers, and do not replace them by GAT
 
     encoder: Stack
 

@@ -23,20 +23,20 @@ from graphshift.study.learner import Learner
 class Setup:
     """What a method is built from: the study's network, and the shape of the data."""
 
-    model: ModelSettings
-    schema: Schema
-    node_width: int
-    edge_width: int
-    graphs: int  # in the store: `batch.ids` lie below this
-    seed: int
-    target_scale: TargetScale | None = None  # of a regression
-    known_share: float = 1.0  # of the training targets, where there are several end points with gaps
-    trained_values: dict[str, list[int]] = field(
-        default_factory=dict
-    )  # of each column, those that training graphs have
-    clock: Clock = field(default_factory=Clock, compare=False)
+    model: ModelSettings  # the study's `model:`
+    schema: Schema  # what the data's numbers mean, such as `classes` and `directed`
+    node_width: int  # the features of a node
+    edge_width: int  # the features of an edge, or 0
+    graphs: int  # how many the store has; `batch.ids` lie below this
+    seed: int  # the run's
+    target_scale: TargetScale | None = None  # where a regression's training targets lie
+    known_share: float = 1.0  # the known share of the training targets, where there are several end points with gaps
+    # Of each column's values, those that training graphs have.
+    trained_values: dict[str, list[int]] = field(default_factory=dict)
+    clock: Clock = field(default_factory=Clock, compare=False)  # has `epochs_done` and `share_done`
 
     def task(self) -> Task:
+        """It has `outputs`, `loss(logits, y)` for each graph, and `groups(y)`. A method keeps it as `self.task`."""
         return task_for(self.schema, self.target_scale, self.known_share)
 
     def encoder(self, **changes: Any) -> Encoder:
@@ -50,11 +50,12 @@ class Setup:
     def head(self, width: int | None = None) -> nn.Module:
         """From a graph's vector to its logits."""
         width = width or self.model.width
-        return mlp(width, 2 * width, self.task().outputs)
+        hidden = [2 * width] if self.model.head == "mlp" else []
+        return mlp(width, *hidden, self.task().outputs)
 
 
 class Method(Learner, nn.Module, ABC):
-    """Whatever a method must remember across steps is a parameter or a buffer, and so survives a resume."""
+    """A network and its loss. What it remembers across steps must be a parameter or a buffer, to survive a resume."""
 
     is_network = True
     keeps_edges: ClassVar[bool] = True  # the graph that it classifies has only edges of the input
@@ -73,9 +74,11 @@ class Method(Learner, nn.Module, ABC):
         """Logits, [graphs, outputs]. In eval mode they depend on each graph alone."""
 
     @abstractmethod
-    def loss(self, batch: GraphBatch) -> LossTerms: ...
+    def loss(self, batch: GraphBatch) -> LossTerms:
+        """Named and already weighted terms. The loop minimises their sum, and logs each."""
 
     def risk(self, logits: Tensor, batch: GraphBatch) -> Tensor:
+        """The mean loss of the batch's graphs, for any kind of target."""
         return self.task.loss(logits, batch.y).mean()
 
     def start_epoch(self, epoch: int) -> None:

@@ -3,11 +3,11 @@ from contextlib import nullcontext
 import torch
 from pydantic import Field
 from torch import Tensor
-from torch.nn.functional import normalize
 
 from graphshift.graphs.batch import GraphBatch
 from graphshift.methods.base import LossTerms, Setup
 from graphshift.methods.selective import RationaleMethod
+from graphshift.nn.contrast import are_equal, contrast, mean_where
 from graphshift.nn.edge_scorer import EdgeScorer
 from graphshift.settings.search import OneOf
 
@@ -17,6 +17,7 @@ class CIGA(RationaleMethod):
 
     L = R + alpha * contrast + beta * hinge. The hinge pushes whatever else predicts the label into the rest, as long
     as the rest predicts worse than the rationale. With beta = 0 this is CIGAv1, otherwise CIGAv2.
+    https://arxiv.org/abs/2202.05441
     """
 
     name = "ciga"
@@ -27,9 +28,9 @@ class CIGA(RationaleMethod):
     }
 
     class Settings(RationaleMethod.Settings):
-        alpha: float = Field(4.0, ge=0)
-        beta: float = Field(1.0, ge=0)
-        temperature: float = Field(1.0, gt=0)
+        alpha: float = Field(4.0, ge=0)  # the weight of the contrast
+        beta: float = Field(1.0, ge=0)  # the weight of the hinge
+        temperature: float = Field(1.0, gt=0)  # of the contrast
         detach_hinge: bool = False  # the hinge then trains its own head alone, as in the authors' code
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
@@ -43,27 +44,19 @@ class CIGA(RationaleMethod):
     def loss(self, batch: GraphBatch) -> LossTerms:
         rationale, rest = self.split(batch)
         losses = self.task.loss(self.classify(rationale), batch.y)
-        contrast = supervised_contrast(
+        unlikeness = supervised_contrast(
             rationale.nodes.sum(rationale.x), self.task.groups(batch.y), self.settings.temperature
         )
-        terms = {"risk": losses.mean(), "contrast": self.settings.alpha * contrast}
+        terms = {"risk": losses.mean(), "contrast": self.settings.alpha * unlikeness}
         if self.settings.beta:
             with torch.no_grad() if self.settings.detach_hinge else nullcontext():
                 rest_vectors = self.embed_rest(rest)
             rest_losses = self.task.loss(self.rest_head(rest_vectors), batch.y)
-            terms["hinge"] = self.settings.beta * _mean_where(rest_losses, rest_losses > losses)
+            terms["hinge"] = self.settings.beta * mean_where(rest_losses, rest_losses > losses)
         return terms
 
 
 def supervised_contrast(vectors: Tensor, y: Tensor, temperature: float) -> Tensor:
-    """-mean_i mean_p log softmax over a != i of (v_i . v_a / tau), at the other graphs p that have i's label."""
-    unit = normalize(vectors, dim=1)
-    is_self = torch.eye(len(y), dtype=torch.bool, device=y.device)
-    log_shares = (unit @ unit.T / temperature).masked_fill(is_self, torch.finfo(unit.dtype).min).log_softmax(1)
-    is_positive = (y.unsqueeze(0) == y.unsqueeze(1)) & ~is_self
-    return _mean_where(-_mean_where(log_shares, is_positive), is_positive.any(1))
-
-
-def _mean_where(values: Tensor, chosen: Tensor) -> Tensor:
-    """The mean of the chosen values along the last axis, or 0 where there is none."""
-    return values.where(chosen, 0).sum(-1) / chosen.sum(-1).clamp(min=1)
+    """A graph's positives are the others that have its label, and its negatives all the rest."""
+    same_label, is_self = are_equal(y), torch.eye(len(y), dtype=torch.bool, device=y.device)
+    return contrast(vectors, same_label & ~is_self, ~same_label, temperature)

@@ -30,21 +30,21 @@ class CVG(Method):
     }
 
     class Settings(Method.Settings):
-        nodes: int = Field(5, ge=2)  # N
-        beta_r: float = Field(1.0, ge=0)
-        beta_g: float = Field(1.0, ge=0)
-        edge_prior: float = Field(0.5, gt=0, lt=1)  # epsilon
-        positives: int = Field(1, ge=1)  # S
-        negatives: int = Field(5, ge=1)  # K
-        temperature: float = Field(1.0, gt=0)  # tau
-        classifier_layers: int = Field(3, ge=1)
-        classifier_width: int = Field(128, ge=1)
-        classifier_dropout: float = Field(0.1, ge=0, lt=1)
+        nodes: int = Field(5, ge=2)  # in each generated graph, the paper's N
+        beta_r: float = Field(1.0, ge=0)  # the weight of the regularisation L_r; 0 switches it off
+        beta_g: float = Field(1.0, ge=0)  # the weight of the generation loss L_g; 0 switches it off
+        edge_prior: float = Field(0.5, gt=0, lt=1)  # the prior chance of an edge, the paper's epsilon
+        positives: int = Field(1, ge=1)  # further draws from each graph in L_g, the paper's S
+        negatives: int = Field(5, ge=1)  # graphs of another label in L_g, the paper's K
+        temperature: float = Field(1.0, gt=0)  # of L_g, the paper's tau
+        classifier_layers: int = Field(3, ge=1)  # of the GCN on the generated graph
+        classifier_width: int = Field(128, ge=1)  # of that GCN
+        classifier_dropout: float = Field(0.1, ge=0, lt=1)  # of that GCN
         variational: bool = True  # if not, z = mu and edges are weighted by alpha
-        kl: Literal["mean", "sum"] = "mean"
-        kl_diagonal: bool = False
-        contrast: Literal["normalised", "printed"] = "normalised"
-        inference_edges: Literal["top-k", "threshold"] = "top-k"
+        kl: Literal["mean", "sum"] = "mean"  # `sum` is Eq. 13 as printed
+        kl_diagonal: bool = False  # include i = j, as Eq. 13 does
+        contrast: Literal["normalised", "printed"] = "normalised"  # `printed` is Eq. 14 as printed
+        inference_edges: Literal["top-k", "threshold"] = "top-k"  # `threshold` keeps the pairs whose alpha is above 0.5
 
     settings: Settings
     pairs: Tensor

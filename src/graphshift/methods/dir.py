@@ -18,6 +18,7 @@ class DIR(RationaleMethod):
 
     With z_i the logits of rationale i, and v_j those of rest j from a head of its own,
     R_j = mean_i loss(z_i * sigmoid(v_j), y_i) and L = mean_j R_j + penalty * Var_j R_j. Inference uses z alone.
+    https://arxiv.org/abs/2201.12872
     """
 
     name = "dir"
@@ -25,8 +26,9 @@ class DIR(RationaleMethod):
     rounding = torch.floor
 
     class Settings(RationaleMethod.Settings):
-        penalty: float = Field(1.0, ge=0)
-        scorer: Literal["mlp", "inner-product"] = "mlp"  # as in the authors' code, or as in their paper
+        penalty: float = Field(1.0, ge=0)  # the weight of the variance
+        # How an edge is scored: as in the authors' code, or as in their paper.
+        scorer: Literal["mlp", "inner-product"] = "mlp"
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
         super().__init__(settings, setup)

@@ -46,11 +46,13 @@ class ReadsEnvironments(Method):
 
 
 class EnvironmentMethod(ReadsEnvironments, ERM):
+    """ERM's network, for a loss that compares environments. It has the settings `environments` and `groups`."""
+
     own_environments = RANDOM
 
     class Settings(ERM.Settings):
-        environments: str = RANDOM  # or `inferred`, or the name of a column of the data
-        groups: int = Field(2, ge=2)  # how many, if random
+        environments: str = RANDOM  # `random`, `inferred`, or the name of a column of the data
+        groups: int = Field(2, ge=2)  # how many random environments are drawn
 
     random_group: Tensor
     training_number: Tensor

@@ -15,6 +15,7 @@ class GIB(Method):
 
     S assigns each node to the subgraph or the rest; u = sum_v S_v1 h_v is classified; g = mean_v h_v. A critic is
     trained to estimate I(g; u), and L = (1 - gamma) (R + beta I) + gamma L_connectivity.
+    https://arxiv.org/abs/2010.05563
     """
 
     name = "gib"
@@ -22,10 +23,10 @@ class GIB(Method):
     search_space = {**Method.search_space, "beta": LogUniform(0.01, 1), "gamma": OneOf(0.1, 0.3, 0.5, 0.8)}
 
     class Settings(Method.Settings):
-        beta: float = Field(0.1, ge=0)
-        gamma: float = Field(0.3, ge=0, lt=1)
-        critic_steps: int = Field(20, ge=1)  # for each step of the model
-        critic_lr: float = Field(1e-3, gt=0)
+        beta: float = Field(0.1, ge=0)  # the weight of the information term
+        gamma: float = Field(0.3, ge=0, lt=1)  # the connectivity term's share of the loss
+        critic_steps: int = Field(20, ge=1)  # steps of the critic for each step of the model
+        critic_lr: float = Field(1e-3, gt=0)  # the critic's learning rate
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
         super().__init__(settings, setup)

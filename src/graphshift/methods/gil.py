@@ -27,9 +27,9 @@ class GIL(ReadsEnvironments, RationaleMethod):
     own_environments = KMEANS
 
     class Settings(RationaleMethod.Settings):
-        penalty: float = Field(1e-3, ge=0)
-        environments: str = KMEANS  # of each batch, as published; or `inferred`, or the name of a column of the data
-        clusters: int = Field(3, ge=2)  # how many, if k-means
+        penalty: float = Field(1e-3, ge=0)  # the weight of the gradients' variance
+        environments: str = KMEANS  # `kmeans` of each batch, as published, or `inferred`, or a column of the data
+        clusters: int = Field(3, ge=2)  # how many environments k-means finds
         passes_embeddings: bool = False  # the classifier reads the selector's embeddings, as DIR's and CIGA's do
 
     def __init__(self, settings: Settings, setup: Setup) -> None:

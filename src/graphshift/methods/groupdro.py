@@ -14,13 +14,14 @@ class GroupDRO(EnvironmentMethod):
     """Group distributionally robust optimisation (Sagawa et al., 2020): weight moves to the groups that do worst.
 
     At each step q_g <- q_g exp(step_size R_g), renormalised; then L = sum_g q_g R_g. q lasts for the whole run.
+    https://arxiv.org/abs/1911.08731
     """
 
     name = "groupdro"
     search_space = {**EnvironmentMethod.search_space, "step_size": LogUniform(1e-3, 1e-1)}
 
     class Settings(EnvironmentMethod.Settings):
-        step_size: float = Field(0.01, ge=0)
+        step_size: float = Field(0.01, ge=0)  # how fast weight moves to the worst environments
 
     log_q: Tensor
 

@@ -22,6 +22,7 @@ class GSAT(Method):
 
     One network runs twice. The first pass gives logits q; the second weighs each message by alpha = sigmoid(q + noise).
     L = R + beta * mean KL(Bernoulli(sigmoid(q)) || Bernoulli(r)), where r falls from 0.9 to `final_prior`.
+    https://arxiv.org/abs/2201.12987
     """
 
     name = "gsat"
@@ -29,11 +30,11 @@ class GSAT(Method):
     search_space = {**Method.search_space, "beta": OneOf(0.01, 0.1, 1.0), "final_prior": OneOf(0.5, 0.7)}
 
     class Settings(Method.Settings):
-        beta: float = Field(1.0, ge=0)
-        final_prior: float = Field(0.7, gt=0, le=FIRST_PRIOR)
+        beta: float = Field(1.0, ge=0)  # the weight of the KL term
+        final_prior: float = Field(0.7, gt=0, le=FIRST_PRIOR)  # where r ends
         decay_epochs: int = Field(10, ge=1)  # r falls by 0.1 after each this many
-        attend_to: Literal["edges", "nodes"] = "edges"
-        scorer_dropout: float = Field(0.5, ge=0, lt=1)
+        attend_to: Literal["edges", "nodes"] = "edges"  # with `nodes`, an edge gets the product of its ends' attention
+        scorer_dropout: float = Field(0.5, ge=0, lt=1)  # in the MLP that gives q
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
         super().__init__(settings, setup)
@@ -60,7 +61,7 @@ class GSAT(Method):
         alpha, edges = (with_logistic_noise(scores) if self.training else scores).sigmoid(), batch.edges
         if self.settings.attend_to == "nodes":
             return edges.senders.spread(alpha) * edges.receivers.spread(alpha)
-        return alpha if self.is_directed else (alpha + edges.reversed(alpha)) / 2
+        return alpha if self.is_directed else edges.both_ways(alpha)
 
     def classify(self, batch: GraphBatch, alpha: Tensor) -> Tensor:
         return self.head(self.encoder.pooled(batch.with_edges_scaled(alpha)))
@@ -69,8 +70,7 @@ class GSAT(Method):
         return {"edge_scores": self.attention(self.score(batch), batch)}
 
     def start_epoch(self, epoch: int) -> None:
-        decayed = FIRST_PRIOR - PRIOR_STEP * ((epoch - 1) // self.settings.decay_epochs)
-        self.prior = max(self.settings.final_prior, round(decayed, 6))
+        self.prior = falling_prior(epoch, self.settings.decay_epochs, self.settings.final_prior)
 
     def is_warm(self) -> bool:
         return self.prior == self.settings.final_prior
@@ -84,6 +84,10 @@ class GSAT(Method):
             f"its prior reaches {settings.final_prior} in epoch {needed}, and no earlier epoch may be chosen, but "
             f"training ends after {training.epochs}. Lower GSAT's `decay_epochs`, or raise `training.epochs`."
         )
+
+
+def falling_prior(epoch: int, decay_epochs: int, final_prior: float) -> float:
+    return max(final_prior, round(FIRST_PRIOR - PRIOR_STEP * ((epoch - 1) // decay_epochs), 6))
 
 
 class Scorer(nn.Module):

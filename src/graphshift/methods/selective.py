@@ -22,7 +22,7 @@ class SelectiveMethod(Method):
 
     class Settings(Method.Settings):
         ratio: float = Field(0.5, gt=0, le=1)  # the share of each graph that is kept
-        selector_layers: int = Field(2, ge=1)
+        selector_layers: int = Field(2, ge=1)  # of the network that chooses it
 
     def __init__(self, settings: Settings, setup: Setup, classifies: Setup) -> None:
         """`classifies` describes the selected part, whose features need not be the graph's own."""

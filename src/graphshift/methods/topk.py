@@ -13,6 +13,7 @@ class TopK(SelectiveMethod):
     """Top-k pooling (Gao and Ji, 2019): keep the nodes that project farthest on a learnt direction.
 
     s_v = p.h_v / |p|. The ceil(ratio n) best nodes stay, with the edges between them, as tanh(s_v) h_v.
+    https://arxiv.org/abs/1905.05178
     """
 
     name = "topk"

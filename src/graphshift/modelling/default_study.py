@@ -14,6 +14,7 @@ STEPS = 3000  # for each run, within the limits below
 FEWEST_EPOCHS, MOST_EPOCHS = 10, 100
 RARE_SHARE = 0.1  # of the largest class; many batches would lack a class this small
 STRONGEST = ["gp", "boosting"]  # on molecules. The forest mostly makes their average worse
+READING_ENVIRONMENTS = ("irm", "vrex", "groupdro", "dann", "coral", "leci")
 LARGE = 5000  # training graphs
 FOLDS = 5
 FEWEST_TO_CHOOSE_ON, FEWEST_OF_A_CLASS = 100, 10  # validation graphs
@@ -65,9 +66,10 @@ def _params(name: str, dataset: dict[str, Any], found: Audit, methods: Sequence[
     counts = [count for count in train.class_counts.values() if count]
     is_imbalanced = bool(counts) and min(counts) < RARE_SHARE * max(counts) and not found.end_points
     settings: dict[str, dict[str, Any]] = {
-        method: {"environments": ENVIRONMENT} for method in ("irm", "vrex", "groupdro") if ENVIRONMENT in dataset
+        method: {"environments": ENVIRONMENT} for method in READING_ENVIRONMENTS if ENVIRONMENT in dataset
     }
     settings["gsat"] = {"decay_epochs": max(1, epochs // 6)}  # its schedule ends after a third of the budget
+    settings["gala"] = {"assistant_epochs": max(1, epochs // 5)}
     settings["dmpnn"] = {"model": {"width": 300, "batch_norm": False}}  # as its authors have it
     study = {
         "description": f"Which method predicts {found.target} best under a split by {found.split['by']}?",

@@ -74,6 +74,19 @@ def frozen_statistics(network: nn.Module) -> Iterator[None]:
             norm.track_running_stats = True
 
 
+@contextmanager
+def frozen_weights(*networks: nn.Module) -> Iterator[None]:
+    """What is computed within this gives the networks' weights no gradient, though one may pass through them."""
+    weights = [weight for network in networks for weight in network.parameters() if weight.requires_grad]
+    for weight in weights:
+        weight.requires_grad_(False)
+    try:
+        yield
+    finally:
+        for weight in weights:
+            weight.requires_grad_(True)
+
+
 def normalisation(width: int, batch_norm: bool) -> nn.Module:
     return BatchNorm(width) if batch_norm else nn.Identity()
 

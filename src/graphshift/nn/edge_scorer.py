@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from graphshift.graphs.batch import Edges
-from graphshift.nn.blocks import Linear
+from graphshift.nn.blocks import Linear, RectifiedBatchNorm
 
 
 class PairLinear(nn.Module):
@@ -20,13 +20,14 @@ class PairLinear(nn.Module):
 class EdgeScorer(nn.Module):
     """s_ji = MLP([h_j; h_i]), of widths 2d, 4d and 1."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, batch_norm: bool = False) -> None:
         super().__init__()
         self.hidden, self.out = PairLinear(width, 4 * width), Linear(4 * width, 1)
+        self.activation = RectifiedBatchNorm(4 * width) if batch_norm else nn.ReLU(inplace=True)
 
     def forward(self, h: Tensor, edges: Edges) -> Tensor:
         """[edges]"""
-        return self.out(self.hidden(h, edges).relu_()).squeeze(1)
+        return self.out(self.activation(self.hidden(h, edges))).squeeze(1)
 
 
 def inner_products(h: Tensor, edges: Edges) -> Tensor:

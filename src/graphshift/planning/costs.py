@@ -122,7 +122,7 @@ def _timed(cell: Cell, sample: Sample) -> _Speed:
     batch = graphs.subset(np.random.default_rng(0).choice(len(graphs), size))
     model = NeuralModel.untrained(cell.base, cell.settings, ModelSettings(**cell.model), graphs, seed=0)
     optimiser = optimiser_for(model.method.trained_parameters, TrainingSettings(**cell.training))
-    model.method.start_epoch(1)
+    model.method.start_epoch(cell.training["epochs"])  # a method with stages spends most of its time in the last
     torch.set_num_threads(1)
     with threadpool_limits(1):
         step = _median_seconds(lambda: train_step(model.method, optimiser, next(batch.batches(size))), TIMED_STEPS)

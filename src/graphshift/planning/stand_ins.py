@@ -33,6 +33,7 @@ class Shape:
 
 _MOTIFS = Shape(Schema(classes=tuple("abc"), metric="accuracy", directed=True), (9000, 3000, 9000), 19, 28, 4)
 _ATOMS_AND_BONDS: dict[str, Any] = {"node_categories": ATOM_CATEGORIES, "edge_categories": BOND_CATEGORIES}
+_MOLECULES = Schema(classes=tuple("ab"), metric="roc_auc", **_ATOMS_AND_BONDS)
 SHAPES = {
     "spmotif": _MOTIFS,
     "spmotif-cor": _MOTIFS,
@@ -40,7 +41,9 @@ SHAPES = {
     "graph-sst2": Shape(
         Schema(classes=tuple("ab"), metric="accuracy"), (28343, 3149, 12290), 18, 34, 768, dtype=np.float16
     ),
-    "molhiv": Shape(Schema(classes=tuple("ab"), metric="roc_auc", **_ATOMS_AND_BONDS), (32901, 4113, 4113), 25, 54),
+    "molhiv": Shape(_MOLECULES, (32901, 4113, 4113), 25, 54),
+    "good-hiv": Shape(_MOLECULES, (24682, 8225, 8220), 25, 54),
+    "good-motif": Shape(Schema(classes=tuple("abc"), metric="accuracy"), (18000, 6000, 6000), 17, 48, 1),
 }
 
 

@@ -25,6 +25,7 @@ from graphshift.report.sections.provenance import provenance_section
 from graphshift.report.sections.quoted import quoted_section
 from graphshift.report.sections.scores import scores_section
 from graphshift.report.sections.settings import settings_section
+from graphshift.report.sections.shortcuts import SHORTCUT_FIELDS, shortcut_rows, shortcuts_section
 from graphshift.report.sections.trials import tuning_section
 from graphshift.report.writers.latex import latex_text
 from graphshift.report.writers.markdown import markdown_text
@@ -79,6 +80,7 @@ def _sections(results: Results, curves: Curves) -> list[Section]:
         sections = [
             *(ANALYSES[name](results) for name in dict.fromkeys(results.study.report.analyses)),
             scores_section(results),
+            shortcuts_section(results),
             environments_section(results),
             endpoints_section(results),
             epoch_choice_section(results),
@@ -103,6 +105,7 @@ def _texts(results: Results, curves: Curves, sections: list[Section], leading: i
         "runs.csv": csv_text(data_files.run_rows(results)),
         "cells.csv": csv_text(data_files.cell_rows(results)),
         "environments.csv": csv_text(data_files.environment_rows(results), data_files.ENVIRONMENT_FIELDS),
+        "shortcuts.csv": csv_text(shortcut_rows(results), SHORTCUT_FIELDS),
         "table.md": markdown_text(*headline, choice(results.study), *verdicts(comparison_of(results.study))),
         "table.tex": latex_text(*headline),
         "report.html": page_text(results, sections[leading:], sections[:leading]),

@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from graphshift.errors import UserError
 from graphshift.report import plotting
 
+__all__ = ["draw_computation_graph"]
+
 MOST_PER_ROW = 80  # more would not be legible
 SLOT = 0.3  # inches for each node of a row
 TINTS = ("#f6c9a8", "#b9dcf0", "#bfe6d6", "#ecd0e0", "#f5e3ae", "#dde1e6")  # by distance from the root

@@ -35,7 +35,7 @@ class Groups:
 def find_groups(dataset: Dataset, ids: np.ndarray) -> Groups:
     """`ids` are the test graphs' numbers in the store."""
     by, singly = dataset.split.get("by"), np.arange(len(ids))
-    rule = SOURCE_RULES.get(dataset.source) if by == "source" and dataset.is_downloaded else by
+    rule = _source_rule(dataset) if by == "source" and dataset.is_downloaded else by
     if rule not in ("scaffold", "group"):
         return Groups("graph", singly)
     try:
@@ -44,6 +44,12 @@ def find_groups(dataset: Dataset, ids: np.ndarray) -> Groups:
         needed = "the graph store" if rule == "scaffold" else "the graph store and the unchanged input file"
         return Groups("graph", singly, f"its {rule}s are unknown without {needed}")
     return Groups(rule, found) if found.any() else Groups("graph", singly, f"all its test graphs are of one {rule}")
+
+
+def _source_rule(dataset: Dataset) -> str | None:
+    if dataset.source == "good-hiv" and dataset.settings["shift"] == "covariate":  # its other splits draw single rows
+        return dataset.settings["domain"]
+    return SOURCE_RULES.get(dataset.source)
 
 
 def _scaffolds(dataset: Dataset, ids: np.ndarray) -> np.ndarray:

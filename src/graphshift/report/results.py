@@ -7,6 +7,8 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any
 
+from graphshift.errors import UserError
+from graphshift.graphs.store import GraphStore
 from graphshift.report.environments import Environments, environments_of
 from graphshift.report.names import display_names
 from graphshift.report.outcomes import Outcome
@@ -15,10 +17,14 @@ from graphshift.report.units import FRACTIONS, Unit
 from graphshift.scoring import statistics
 from graphshift.scoring.metrics import METRICS
 from graphshift.scoring.statistics import TIE_DIGITS, Difference, Draw, Draws, Estimate, Interval
+from graphshift.shift.shortcuts import Shortcut, find_shortcuts
 from graphshift.study.plan import Cell, Dataset, Study
+from graphshift.study.records import SPLIT
+from graphshift.tensor_files import read_tensors
 
 # How far a validation score may trail the reference's. An error has no points, so its limit is a share.
 MOST_POINTS_BELOW, MOST_ERROR_ABOVE = 0.10, 0.25
+MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,15 @@ class Column:
         return environments_of(self.dataset, [run for cell in self.cells.values() for run in cell.finished])
 
     @cached_property
+    def shortcuts(self) -> list[Shortcut]:
+        """Empty where the store or the split is not on this disk."""
+        try:
+            store, (parts, _) = GraphStore(self.dataset.folder), read_tensors(self.dataset.split_folder / SPLIT)
+        except UserError:
+            return []
+        return find_shortcuts(store, parts, METRICS[self.dataset.metric])
+
+    @cached_property
     def tests(self) -> dict[str, Estimate]:
         return {method: test for method, cell in self.cells.items() if (test := cell.estimate())}
 
@@ -147,6 +162,13 @@ class Column:
 
     def seed_verdict(self, method: str) -> str:
         return self._judge(self.seed_differences.get(method))
+
+    def named(self, methods: list[str]) -> str:
+        """For a sentence."""
+        if len(methods) > MOST_NAMED:
+            return f"{len(methods)} of the methods"
+        *others, last = (self.cells[method].name for method in methods)
+        return f"{', '.join(others)} and {last}" if others else last
 
     def has(self, metric: str) -> bool:
         return any(cell.values(metric) for cell in self.cells.values())

@@ -7,6 +7,7 @@ from graphshift.report.document import VERDICT_MARKS, Entry, Table
 from graphshift.report.marks import mark_notes, marks_of
 from graphshift.report.notes import caveat_notes, coverage_notes, dataset_label
 from graphshift.report.results import CellResult, Column, Results
+from graphshift.report.sections.shortcuts import shortcut_notes
 from graphshift.report.units import NOTHING, Unit
 from graphshift.scoring.statistics import Difference
 
@@ -54,7 +55,8 @@ def column_table(column: Column, in_full: bool = True) -> Table:
 
 
 def _notes(columns: list[Column]) -> list[str]:
-    return coverage_notes(columns) + mark_notes(columns) + caveat_notes(column.dataset for column in columns)
+    caveats = caveat_notes(column.dataset for column in columns)
+    return coverage_notes(columns) + mark_notes(columns) + caveats + shortcut_notes(columns)
 
 
 def _test_entry(column: Column, method: str) -> Entry:

@@ -46,30 +46,31 @@ Values = Annotated[dict[str, Any], BeforeValidator(lambda values: {} if values i
 class Scope(Settings):
     """Settings for all the runs within some scope: every study, one study, or one of its data sets."""
 
-    model: Values = {}
-    training: Values = {}
-    method_settings: dict[str, Values] = {}
+    model: Values = {}  # settings of the network
+    training: Values = {}  # settings of training
+    method_settings: dict[str, Values] = {}  # settings of single methods, by their names
 
 
 class DatasetScope(Scope):
-    more_methods: list[Name] = []  # run on this data set too, beside the study's own
+    more_methods: list[Name] = []  # methods that run on this data set too, beside the study's own
 
 
 class Tuning(Settings):
     trials: int = Field(0, ge=0)  # for each method and data set; 0 is no tuning
-    seed: Seed = 0
+    seed: Seed = 0  # it decides the values that the trials draw
 
 
 class StudyParams(Scope):
     base: Name | None = None  # a study, shipped or the user's own, that gives whatever this one leaves out
-    description: str = ""
-    datasets: Names = Field([], validate_default=False)
-    methods: Names = Field([], validate_default=False)
-    seeds: Seeds = Field([], validate_default=False)
+    description: str = ""  # a sentence for `graphshift list` and the report
+    datasets: Names = Field([], validate_default=False)  # every method runs on each of these
+    methods: Names = Field([], validate_default=False)  # tables test the others against the first
+    seeds: Seeds = Field([], validate_default=False)  # a list, or how many
+    # `model`, `training`, `method_settings` and `more_methods` for one data set, or for the base of several.
     per_dataset: dict[str, DatasetScope] = {}
-    tuning: Tuning = Field(default_factory=Tuning)
+    tuning: Tuning = Field(default_factory=Tuning)  # see below
     deliver: str | None = Field(None, min_length=1)  # a folder for a model of the winner
-    report: ReportSettings = Field(default_factory=ReportSettings)
+    report: ReportSettings = Field(default_factory=ReportSettings)  # see below
 
     def scopes_along(self, lineage: list[str]) -> list[DatasetScope]:
         """The `per_dataset` entries for a data set, from its source down."""
@@ -77,13 +78,13 @@ class StudyParams(Scope):
 
 
 class Params(Settings):
-    study: str
-    mlflow: bool = True
+    study: str  # the study that runs, unless `--config study=NAME` names another
+    mlflow: bool = True  # copy each stage's record into MLflow while the workflow runs
     plugins: list[str] = []  # Python files that define methods, backbones or data sets
-    defaults: Scope = Field(default_factory=Scope)
-    studies: dict[Name, StudyParams] = {}
-    datasets: dict[Name, Values] = {}
-    methods: dict[Name, Values] = {}
+    defaults: Scope = Field(default_factory=Scope)  # `model`, `training` and `method_settings` for every study
+    studies: dict[Name, StudyParams] = {}  # your own studies, by name
+    datasets: dict[Name, Values] = {}  # variants of data sets, each with a `base`
+    methods: dict[Name, Values] = {}  # settings of methods, and variants with a `base`
 
 
 class _Loader(yaml.SafeLoader):

@@ -7,6 +7,6 @@ from graphshift.settings.base import Settings
 
 class ReportSettings(Settings):
     reference: str | None = None  # the method that the others are tested against; by default the study's first
-    analyses: list[Literal["bias", "grid", "ablation", "generated", "shift"]] = []
+    analyses: list[Literal["bias", "grid", "ablation", "generated", "shift"]] = []  # further figures and tables
     names: dict[str, str] = {}  # what tables and figures call a method, by its name in params.yaml
-    quoted: bool = False  # also show the CVG paper's Table 1, in a table of its own
+    quoted: bool = False  # also show published scores, in tables of their own

@@ -8,6 +8,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class LogUniform:
+    """`LogUniform(low, high)` in a search space draws a number whose logarithm is uniform between those of the two."""
+
     low: float
     high: float
 
@@ -17,6 +19,8 @@ class LogUniform:
 
 
 class OneOf:
+    """In a search space, it draws each of its values equally often."""
+
     def __init__(self, *values: Any) -> None:
         self.values = values
 

@@ -11,8 +11,8 @@ class Learner:
     """`schema` below is the data set's `graphshift.graphs.schema.Schema`."""
 
     kind: ClassVar[str] = "method"
-    name: ClassVar[str]
-    search_space: ClassVar[SearchSpace] = {}
+    name: ClassVar[str]  # what params.yaml calls it
+    search_space: ClassVar[SearchSpace] = {}  # what tuning draws: own settings, `model.NAME` and `training.NAME`
     is_network: ClassVar[bool] = False  # only a network reads `model:` and `training:`
     reads_fingerprints: ClassVar[bool] = False
     step_cost: ClassVar[int] = 1  # roughly, in steps of ERM; it only decides which runs start first

@@ -36,7 +36,12 @@ def dataset(
     """Make a data set of a function that returns `{"train": graphs, "val": graphs, "test": graphs}`.
 
     Its name is the function's, with hyphens for underscores, and its settings are the function's arguments.
-    docs/your-method.md explains the rest.
+
+    classes : the names of the classes that `y` numbers from 0. Without them, `y` is a regression's target.
+    endpoints : the names of several targets, each of two classes or each a number. `y` then has NaN in a gap.
+    environments : attributes with one value for each graph. Methods may train on them, and the report scores each.
+    metric : by default `roc_auc` for two classes, `accuracy` for more, and `rmse` for a regression.
+    files : the files that the function reads. An edit to one builds the data set again.
     """
     if any(isinstance(each, str | Path) for each in (classes, endpoints, environments, files)):
         raise TypeError('each of `classes`, `endpoints`, `environments` and `files` is a list, as in ["a", "b"]')

@@ -20,8 +20,8 @@ Labelled = Iterable[tuple[int, int | float, Part]]  # the number of a node or an
 
 
 class RootedSettings(Source.Settings):
-    hops: int = Field(2, ge=0)
-    max_neighbours: int = Field(20, ge=1)
+    hops: int = Field(2, ge=0)  # the reach of each subgraph. Match it to `model.layers`
+    max_neighbours: int = Field(20, ge=1)  # a hub follows only this many of its edges
     seed: int = Field(0, ge=0)  # picks the neighbours of hubs, the held-out links and the absent ones
 
     def neighbourhoods(self, network: Network) -> Neighbourhoods:

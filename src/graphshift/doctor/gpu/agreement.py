@@ -63,7 +63,7 @@ def _steps(workload: Workload, device: torch.device) -> Iterator[tuple[np.ndarra
         for module in method.modules():
             if isinstance(module, nn.Dropout):
                 module.p = 0.0  # the CPU draws its masks in a way of its own
-        method.start_epoch(1)
+        method.start_epoch(workload.training.epochs)  # the last stage, if it has several
         torch.manual_seed(number)
         with _DrawingOnTheCPU():
             terms = torch.stack(list(checked_terms(method, "loss", method.loss(batch), device).values()))

@@ -25,7 +25,7 @@ class Architecture(nn.Module, ABC):
     """What `model.backbone` names: a `Layer` that the encoder stacks, or a whole `Backbone`."""
 
     kind: ClassVar[str] = "backbone"
-    name: ClassVar[str]
+    name: ClassVar[str]  # what `model.backbone` calls it
     reads_arcs: ClassVar[bool] = False
 
     @classmethod
@@ -56,6 +56,8 @@ class Backbone(Architecture):
 
 
 class Layer(Architecture):
+    """One round of message passing. The encoder stacks `model.layers` of them, with BatchNorm, ReLU and dropout."""
+
     def __init__(self, width: int, edge_width: int, batch_norm: bool) -> None:
         super().__init__()
         self.embed_edges = Linear(edge_width, width, bias=False) if edge_width else None

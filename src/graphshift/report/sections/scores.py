@@ -9,8 +9,6 @@ from graphshift.report.notes import dataset_label
 from graphshift.report.results import Column, Results
 from graphshift.report.score_tables import column_table
 
-MOST_NAMED = 4
-
 
 def scores_section(results: Results) -> Section:
     paragraphs = [
@@ -51,7 +49,7 @@ def _certainty(column: Column) -> str:
         return "but there are too few seeds to test that"
     if peers := column.leaders[1:]:
         evidence = "these seeds and test graphs" if column.resampling else "these seeds"
-        return f"but {evidence} cannot tell it from {_named(column, peers)}"
+        return f"but {evidence} cannot tell it from {column.named(peers)}"
     others = "every other method" if all(t.n > 1 for t in column.contenders.values()) else "all that could be tested"
     aside = ", oracles aside" if len(column.tests) > len(column.contenders) else ""
     return f"and is significantly better than {others}{aside}"
@@ -59,14 +57,7 @@ def _certainty(column: Column) -> str:
 
 def _doubt(column: Column) -> str:
     weak = list(filter(column.has_low_validation, column.cells))
-    return f" Validation suggests that {_named(column, weak)} did not learn well." if weak else ""
-
-
-def _named(column: Column, methods: list[str]) -> str:
-    if len(methods) > MOST_NAMED:
-        return f"{len(methods)} of the methods"
-    *others, last = (column.cells[method].name for method in methods)
-    return f"{', '.join(others)} and {last}" if others else last
+    return f" Validation suggests that {column.named(weak)} did not learn well." if weak else ""
 
 
 def _seed_chart(column: Column) -> Chart:

@@ -5,6 +5,7 @@ cvg:
   per_dataset:
     spmotif: &cvg-on-motifs {edge_prior: 0.7, classifier_width: 64}
     spmotif-cor: *cvg-on-motifs
+    good-motif: *cvg-on-motifs
 attention: {keep_backbone: true} # GAT layers cannot count
 asap:
   per_dataset: &ratios # the share of each graph that is kept, as DIR's authors set it
@@ -13,6 +14,7 @@ asap:
     mnist75sp: {ratio: 0.8}
     graph-sst2: {ratio: 0.6}
     molhiv: {ratio: 0.8}
+    good-hiv: {ratio: 0.8}
 # On SP-Motif these three lose the motif at that share, or with a shallow selector. Chosen on validation.
 topk:
   per_dataset:
@@ -24,6 +26,7 @@ dir:
     <<: *ratios
     spmotif: &dir-on-motifs {ratio: 0.6, selector_layers: 4, scorer: inner-product}
     spmotif-cor: *dir-on-motifs
+    good-motif: *dir-on-motifs
 gil:
   per_dataset:
     <<: *ratios
@@ -41,15 +44,46 @@ ciga: # as in its authors' code
     spmotif-cor: *ciga-on-motifs
     mnist75sp: {ratio: 0.8, alpha: 16, beta: 16}
     graph-sst2: {ratio: 0.8, alpha: 4, beta: 2}
-    molhiv: {ratio: 0.8, alpha: 4, beta: 1}
+    molhiv: &ciga-on-molecules {ratio: 0.8, alpha: 4, beta: 1}
+    good-hiv: *ciga-on-molecules
+    good-motif: {ratio: 0.6, alpha: 0.5, selector_layers: 3} # as in study `paper`, where it also shares the network
 gsat:
   per_dataset:
     mnist75sp: {attend_to: nodes, decay_epochs: 30}
-    molhiv: {attend_to: nodes, decay_epochs: 20}
+    molhiv: &gsat-on-molecules {attend_to: nodes, decay_epochs: 20}
+    good-hiv: *gsat-on-molecules
 gsn:
   per_dataset:
     mnist75sp: {max_cycle: 4} # these graphs are dense
     graph-sst2: {max_cycle: 3, paths: true} # trees have no cycles
+# GOOD gives its training graphs' environments to every method. The other values are those of each method's authors.
+irm: &given-environments
+  per_dataset:
+    good-motif: &given {environments: environment}
+    good-hiv: *given
+vrex: *given-environments
+groupdro: *given-environments
+dann: *given-environments
+coral: *given-environments
+mixup:
+  per_dataset:
+    good-motif: {alpha: 0.4}
+    good-hiv: {alpha: 2}
+leci:
+  per_dataset:
+    good-motif: {<<: *given, label_strength: 10, environment_strength: 10}
+    good-motif-size-covariate: &leci-on-sizes {label_strength: 0.1, environment_strength: 0.3, cools: true}
+    good-motif-size-concept: *leci-on-sizes
+    good-hiv: {<<: *given, label_strength: 0.1, environment_strength: 0.01, feature_strength: 0.1, beta: 1}
+    good-hiv-size-covariate: &leci-on-atom-counts {label_strength: 1, environment_strength: 0.1}
+    good-hiv-size-concept: *leci-on-atom-counts
+grea:
+  per_dataset:
+    molhiv: {ratio: 0.1}
+    good-hiv: {ratio: 0.1}
+prune-edges:
+  per_dataset:
+    good-hiv: {ratio: 0.75, tail: 0.5}
 
 # Variants, which any study can name.
 
