@@ -1,4 +1,4 @@
-# What `./run`, `snakemake` and `dvc repro` run. docs/settings.md explains every key.
+# What `./run`, `snakemake` and `dvc repro` run. docs/settings.md explains them, and docs/reference lists every key.
 # `graphshift list` shows the methods, the data sets and the studies that ship with graphshift.
 
 study: quick # any study below, or a shipped one such as molhiv, laptop or paper

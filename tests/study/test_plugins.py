@@ -1,7 +1,6 @@
-"""The tutorial of docs/your-method.md, as it is printed."""
+"""The plug-ins of the manual, as they are printed."""
 
 import os
-import re
 import signal
 import sys
 from itertools import product
@@ -18,24 +17,25 @@ from graphshift.keys.identities import code_digest
 from graphshift.keys.parts import registered_part
 from graphshift.registry import METHODS
 from graphshift.study.plugins import load_plugins
-from tests.projects import ROOT, plan_with
-from tests.toys import NETWORKS, graph_set, method_and_batch, random_graphs, reaches, whole
+from tests.manual import blocks
+from tests.projects import plan_with
+from tests.toys import NETWORKS, graph_set, loss_of_every_stage, method_and_batch, random_graphs, reaches, whole
 from tests.workflow.driving import Project
 
-TUTORIAL = (ROOT / "docs/your-method.md").read_text()
-METHOD, ADVERSARY, DATASET, BACKBONE, STOCK_BACKBONE = re.findall(r"```python\n(.*?)```", TUTORIAL, re.DOTALL)
-PARAMS, OWN_PARAMS = re.findall(r"```yaml\n(.*?)```", TUTORIAL, re.DOTALL)
+(METHOD,) = blocks("docs/tutorials/own-method.md", "python")
+ADVERSARY, DATASET, BACKBONE, STOCK_BACKBONE = blocks("docs/your-method.md", "python")
+(OWN_PARAMS,) = blocks("docs/your-method.md", "yaml")
 
 
 @pytest.mark.slow
-def test_the_tutorial_runs_and_an_edit_retrains_its_method_alone(project):
+def test_a_method_runs_on_a_backbone_and_an_edit_retrains_the_method_alone(project):
     assert len(METHOD.splitlines()) < 30
-    params = PARAMS.replace("[decoupling.py]", "[decoupling.py, sage.py]").replace("leconv", "sage")
-    files = {"decoupling.py": METHOD, "sage.py": BACKBONE, "params.yaml": params.replace("seeds: 2", "seeds: 1")}
-    for name, text in files.items():
-        (project.folder / name).write_text(text)
+    (project.folder / "decoupling.py").write_text(METHOD)
+    (project.folder / "sage.py").write_text(BACKBONE)
+    study = {"methods": ["erm", "decoupling"], "seeds": 1, "model/backbone": "sage"}
+    project.set({"plugins": ["decoupling.py", "sage.py"]} | {f"studies/tiny/{key}": study[key] for key in study})
     assert project.trained_by("snakemake", "--cores", "1") == ["decoupling/0", "erm/0"]
-    row = project.rows("mine")[1]
+    row = project.rows()[1]
     assert (row["backbone"], row["status"]) == ("sage", "finished")
     assert '"logits"' in (project.folder / row["path"] / "history.jsonl").read_text()
 
@@ -73,7 +73,7 @@ def test_a_stock_pyg_model_is_a_whole_backbone_and_every_network_of_a_method_lea
     (tmp_path / "stock.py").write_text(STOCK_BACKBONE)
     load_plugins([tmp_path / "stock.py"])
     method, batch = method_and_batch(name, network={"backbone": "pyg-gin"})
-    loss = sum(method.loss(batch).values())
+    loss = loss_of_every_stage(method, batch)
     assert all(reaches(loss, module) for module in method.modules() if isinstance(module, GIN))
 
 

@@ -128,7 +128,8 @@ def _lay_out_a_fit(home):
 
 
 def _copy_documented_params(code, kept):
-    tutorial = (code / "docs/your-method.md").read_text()
+    page = code / "docs/tutorials/own-method.md"
+    tutorial = (page if page.exists() else code / "docs/your-method.md").read_text()  # where release 0.1.0 had it
     files = {
         "shipped/params.yaml": (code / "params.yaml").read_text(),
         "tutorial/params.yaml": re.findall(r"```yaml\n(.*?)```", tutorial, re.DOTALL)[0],

@@ -9,15 +9,13 @@ import pytest
 import yaml
 
 from graphshift.study.records import find_record
+from tests.manual import blocks
 from tests.molecules import write_molecules
 from tests.projects import ROOT, make_plan, parse_params, run_all
 from tests.workflow.driving import Project
+from tools.reference import pages as reference
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def prose(page):
@@ -29,12 +27,28 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_within_the_project_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", prose(page)):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_reference_is_what_the_code_gives():
+    stale = [name for name, text in reference.pages().items() if (reference.FOLDER / name).read_text() != text]
+    assert not stale, "renew them with ./run docs"
+
+
+def test_every_setting_and_option_of_the_reference_has_its_meaning():
+    assert re.findall(r"^\| `.*\|  \|$", "".join(reference.pages().values()), re.MULTILINE) == []
+
+
+def test_the_manual_stays_short():
+    written = (page for page in PAGES if page.parent != reference.FOLDER)
+    words = {page: len(re.findall(r"\S*\w\S*", prose(page))) for page in written}
+    assert {page: count for page, count in words.items() if count > 1500} == {}
+    assert sum(words.values()) < 30_000
 
 
 def test_the_study_of_the_settings_page_is_valid():

@@ -1,4 +1,4 @@
-"""The tables of docs/results.md hold the scores of the runs that are kept beside it."""
+"""The results pages hold the scores of the runs that are kept beside them."""
 
 import re
 
@@ -9,13 +9,14 @@ from scipy import stats
 
 from tests.projects import ROOT
 
-PAGE = (ROOT / "docs/results.md").read_text(encoding="utf-8")
+RESULTS = ROOT / "docs/results"
+PAGE = "".join(page.read_text(encoding="utf-8") for page in [ROOT / "docs/results.md", *sorted(RESULTS.glob("*.md"))])
 SCORES = {"Test": "test", "Validation": "val"}
 
 
 def tables_of(file):
     """The score tables between the link to this file and the next such link, as rows of cells."""
-    (text,) = re.findall(rf"\(results/{re.escape(file.name)}\)(.*?)(?=\(results/|\Z)", PAGE, re.DOTALL)
+    (text,) = re.findall(rf"\[runs\]\({re.escape(file.name)}\)(.*?)(?=\[runs\]|\Z)", PAGE, re.DOTALL)
     for table in re.findall(rf"^\| (?:{'|'.join(SCORES)}) \|.*\n(?:\|.*\n)+", text, re.MULTILINE):
         yield [[cell.strip(" `▲▼°") for cell in line.split("|")[1:-1]] for line in table.splitlines()]
 
@@ -25,24 +26,13 @@ def written(cell, score):
     return f"{scale * cell[score].mean():.{digits}f} ± {scale * cell[score].std():.{digits}f}"
 
 
-@pytest.mark.parametrize("file", sorted(ROOT.glob("docs/results/*.csv")), ids=lambda file: file.stem)
+@pytest.mark.parametrize("file", sorted(RESULTS.glob("*.csv")), ids=lambda file: file.stem)
 def test_a_table_shows_every_cell_of_its_runs(file):
     runs, tables = pd.read_csv(file), list(tables_of(file))
     assert tables
     for (score, *datasets), _, *rows in tables:
         shown = {(row[0], name): cell for row in rows for name, cell in zip(datasets, row[1:], strict=True) if cell}
         assert shown == {key: written(cell, SCORES[score]) for key, cell in runs.groupby(["method", "dataset"])}
-
-
-def test_the_page_on_methods_shows_the_same_runs():
-    page = (ROOT / "docs/methods.md").read_text(encoding="utf-8").replace(" °", "")
-    shown = re.findall(r"^\| `(\w+)` \| [\d. ±]+ \| ([\d. ±]+) \| ([\d.]+) \| ?([\d.]*) \|", page, re.MULTILINE)
-    cells = pd.read_csv(ROOT / "docs/results/laptop.csv").query("dataset == 'spmotif-0.9'").groupby("method")
-    assert len(shown) == 14
-    for method, test, val, auc in shown:
-        runs = cells.get_group(method)
-        assert test == f"{100 * runs.test.mean():.1f} ± {100 * runs.test.std():.1f}"
-        assert (val, auc or "nan") == (f"{100 * runs.val.mean():.1f}", f"{runs.motif_auc.mean():.2f}")
 
 
 def lead(runs, score, first, second, scale=1):
@@ -53,7 +43,7 @@ def lead(runs, score, first, second, scale=1):
 
 
 def test_the_generated_graphs_have_the_edges_and_degrees_of_their_runs():
-    runs, degrees = (pd.read_csv(ROOT / "docs/results" / name) for name in ("generated.csv", "generated/degrees.csv"))
+    runs, degrees = (pd.read_csv(RESULTS / name) for name in ("generated.csv", "generated/degrees.csv"))
     for nodes, whole, stem in ((5, "cvg", "cvg"), (10, "cvg-n10-r1", "cvg-n10")):
         added = [lead(runs, "generated_edges", whole, f"{stem}-no-{term}") for term in "gr"]
         assert f"| {nodes} | {runs[runs.method == whole].generated_edges.mean():.2f} | {' | '.join(added)} |" in PAGE
@@ -66,7 +56,7 @@ def test_the_generated_graphs_have_the_edges_and_degrees_of_their_runs():
 
 
 def test_the_accuracy_without_each_term_has_the_reports_interval():
-    cells = pd.read_csv(ROOT / "docs/results/generated/cells.csv", index_col="method")
+    cells = pd.read_csv(RESULTS / "generated/cells.csv", index_col="method")
     for method in ("cvg-no-g", "cvg-no-r"):
         change, low, high = 100 * cells.loc[method, ["difference", "full_difference_low", "full_difference_high"]]
         assert f"{change:+.1f} [{low:+.1f}, {high:+.1f}]" in PAGE
