@@ -12,7 +12,7 @@ theme:
   name: material
   font: false
   palette: {primary: blue grey, accent: indigo}
-  features: [navigation.tabs, navigation.footer, content.code.copy]
+  features: [navigation.tabs, navigation.footer, toc.integrate, content.code.copy]
 markdown_extensions:
   - tables
   - pymdownx.superfences

@@ -30,7 +30,7 @@ studies:
     tuning:
       trials: 0 # for each method and data set, chosen on validation; 0 is no tuning
 
-  # short-paper: {base: paper, seeds: 3, training: {epochs: 50}}
+  # short-paper: {base: paper, seeds: 3, training: {epochs: 100}}
 
 # A name with a `base` is a variant: that method or data set, with some settings changed. A study can list it.
 methods:

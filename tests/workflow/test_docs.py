@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from graphshift.planning.planner import Planner
 from graphshift.study.records import find_record
 from tests.manual import blocks
 from tests.molecules import write_molecules
@@ -55,6 +56,8 @@ def test_the_study_of_the_settings_page_is_valid():
     study, based, variants, grids, _ = blocks("docs/settings.md", "yaml")
     assert len(make_plan(parse_params((study + variants).encode())).study.runs) == 35
     assert len(make_plan(parse_params(f"study: molhiv\n{based}".encode())).study.runs) == 10
+    shortened = Planner(parse_params(f"study: short-paper\n{based}".encode())).every_study()
+    assert not [cell.objection for each in shortened if each.name == "short-paper" for cell in each.cells if cell.objection]
     methods = make_plan(parse_params((study.replace("erm, gsat, cvg", "vrex-penalties, cvg-widths") + grids).encode()))
     assert methods.study.methods[:4:3] == ["vrex-penalties-penalty=0.01", "cvg-n5-w32"]
 
