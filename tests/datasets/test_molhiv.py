@@ -10,8 +10,9 @@ from torch_geometric.data.storage import GlobalStorage
 
 from graphshift.datasets.building.download import fetch
 from graphshift.datasets.building.ogb_scoring import import_ogb
-from graphshift.datasets.molhiv import ATOM_CATEGORIES, BOND_CATEGORIES, SPLIT_FILES, Molhiv
+from graphshift.datasets.molhiv import SPLIT_FILES, Molhiv
 from graphshift.graphs.store import write_store
+from graphshift.inputs.ogb_features import ATOM_CATEGORIES, BOND_CATEGORIES
 from graphshift.scoring.metrics import roc_auc
 
 

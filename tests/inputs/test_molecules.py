@@ -8,8 +8,8 @@ from rdkit.Chem import AllChem, rdFingerprintGenerator
 from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
 from graphshift.datasets.building.ogb_scoring import import_ogb
-from graphshift.datasets.molhiv import ATOM_CATEGORIES, BOND_CATEGORIES
 from graphshift.inputs.molecules import molecule_graph
+from graphshift.inputs.ogb_features import ATOM_CATEGORIES, BOND_CATEGORIES
 from graphshift.inputs.opening import Rejected, open_input
 from graphshift.inputs.structures import structure_of
 from tests.user_files import molecules

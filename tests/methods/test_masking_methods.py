@@ -140,3 +140,17 @@ def test_prune_keeps_whole_edges_by_chance_in_training_and_weighs_them_in_evalua
     assert method.mask(scores).mean().item() == pytest.approx(0.8, abs=0.01)
     assert reaches(method.loss(batch)["risk"], method.selector)
     assert_close(method.eval().mask(scores), scores.sigmoid())
+
+
+@pytest.mark.parametrize("name", ["grea", "imold"])
+def test_the_epoch_before_a_gated_classifier_learns_is_never_chosen(name):
+    method, _ = method_and_batch(name)
+    warm = [method.start_epoch(epoch) or method.is_warm() for epoch in range(1, 7)]
+    assert warm == [False, True, True, True, True, True]
+    assert "only the gates" in method.objection(method.settings, SCHEMAS["real"], TrainingSettings(epochs=1))
+
+
+def test_prunes_plain_epochs_are_validated_on_whole_graphs():
+    method, batch = method_and_batch("prune-edges", plain_epochs=1)
+    method.eval().start_epoch(1)
+    assert_close(method(batch), method.head(method.encoder.pooled(batch)))

@@ -133,9 +133,10 @@ def test_quoted_scores_need_the_setting_and_cover_only_the_papers_cells():
 
 def test_goods_scores_stand_beside_ours_for_its_own_splits_and_unchanged_methods():
     data = dataset("motif", "good-motif", domain="basis", shift="concept")
-    own, resplit = (data.model_copy(update={"name": by, "split": {"by": by}}) for by in ("source", "random"))
+    splits = {"own": {"by": "source"}, "resplit": {"by": "random"}, "cut": {"by": "source", "max_train": 100}}
+    datasets = [data.model_copy(update={"name": name, "split": split}) for name, split in splits.items()]
     methods = {"erm": "erm", "erm-max": "erm", "leci": "leci"}
-    whole = study([cell(each, *names) for each in (own, resplit) for names in methods.items()], seeds=1, quoted=True)
+    whole = study([cell(each, *names) for each in datasets for names in methods.items()], seeds=1, quoted=True)
     for run in whole.runs:
         write_run(run, test=0.5)
     (table,) = quoted_section(results_of(whole)).tables

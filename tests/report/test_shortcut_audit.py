@@ -26,6 +26,7 @@ def sizes_that_flip():
 def test_a_cue_that_flips_and_beats_a_method_is_named_under_every_table():
     whole = write_scores(sizes_that_flip(), {"erm": [0.6, 0.7], "cvg": [1.0, 1.0]})
     rows = texts(shortcuts_section(results_of(whole)).tables[0])
+    assert len(rows) == 2  # the mean degree is 0 throughout, and so no cue
     assert list(rows["Size, as trained"].values())[1:] == ["100.00", "100.00", "0.00"]
     assert list(rows["Size, reversed"].values())[1:] == ["0.00", "0.00", "100.00"]
 
@@ -36,7 +37,7 @@ def test_a_cue_that_flips_and_beats_a_method_is_named_under_every_table():
     assert warning in Page(whole.folder / "report.html").text
     assert warning in (whole.folder / "table.md").read_text()
     first, *others = read_csv(whole.folder / "shortcuts.csv")
-    assert (first["cue"], first["train"], first["id_val"], first["test"], len(others)) == ("size", "1.0", "", "0.0", 3)
+    assert (first["cue"], first["train"], first["id_val"], first["test"], len(others)) == ("size", "1.0", "", "0.0", 1)
 
 
 def test_a_report_without_the_store_has_no_audit():

@@ -5,10 +5,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphshift.datasets.molhiv import ATOM_CATEGORIES
 from graphshift.datasets.spmotif import HOUSE
 from graphshift.graphs.schema import Schema
 from graphshift.graphs.store import write_store
+from graphshift.inputs.ogb_features import ATOM_CATEGORIES
 from graphshift.shift.words import documents, smallest_rings
 from tests.toys import plain_graph, store_of
 

@@ -57,7 +57,9 @@ def test_the_study_of_the_settings_page_is_valid():
     assert len(make_plan(parse_params((study + variants).encode())).study.runs) == 35
     assert len(make_plan(parse_params(f"study: molhiv\n{based}".encode())).study.runs) == 10
     shortened = Planner(parse_params(f"study: short-paper\n{based}".encode())).every_study()
-    assert not [cell.objection for each in shortened if each.name == "short-paper" for cell in each.cells if cell.objection]
+    assert not [
+        cell.objection for each in shortened if each.name == "short-paper" for cell in each.cells if cell.objection
+    ]
     methods = make_plan(parse_params((study.replace("erm, gsat, cvg", "vrex-penalties, cvg-widths") + grids).encode()))
     assert methods.study.methods[:4:3] == ["vrex-penalties-penalty=0.01", "cvg-n5-w32"]
 

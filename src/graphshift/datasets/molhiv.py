@@ -14,7 +14,7 @@ from graphshift.datasets.building.molecule_tables import table_rows
 from graphshift.datasets.building.ogb_scoring import ogb_score
 from graphshift.graphs.schema import Part, Schema
 from graphshift.graphs.store import Graph
-from graphshift.inputs.ogb_features import ATOM_CATEGORIES, BOND_CATEGORIES
+from graphshift.inputs.ogb_features import ATOMS_AND_BONDS
 
 SPLIT_FILES: dict[Part, str] = {"train": "train", "val": "valid", "test": "test"}
 CHECKSUMS = {
@@ -52,9 +52,8 @@ class Molhiv(Source):
         return Schema(
             classes=("inactive", "active"),
             metric="roc_auc",
-            node_categories=ATOM_CATEGORIES,
-            edge_categories=BOND_CATEGORIES,
             has_smiles=True,
+            **ATOMS_AND_BONDS,
         )
 
     def graphs(self, downloads: Path, scratch: Path) -> Iterator[Graph]:

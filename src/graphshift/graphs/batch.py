@@ -91,6 +91,9 @@ class Edges:
         """The mean of each edge's value and its opposite's, where `reversed` applies."""
         return (values + self.reversed(values)) / 2
 
+    def product_of_ends(self, values: Tensor) -> Tensor:
+        return self.senders.spread(values) * self.receivers.spread(values)
+
     def weigh(self, messages: Tensor) -> Tensor:
         """Scale each of [edges, width] by its edge's weight."""
         return messages if self.weight is None else messages * self.weight.unsqueeze(1)

@@ -86,7 +86,7 @@ class Segments:
     def mean_of_occupied(self, values: Tensor) -> Tensor:
         """The mean of [segments] over the segments that have a row."""
         occupied = self.sizes > 0
-        return (values * occupied).sum() / occupied.sum()
+        return (values * occupied).sum() / occupied.sum().clamp(min=1)
 
     def variance_of_occupied(self, values: Tensor) -> Tensor:
         return self.mean_of_occupied((values - self.mean_of_occupied(values)).square())

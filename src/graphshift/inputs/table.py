@@ -10,7 +10,7 @@ from graphshift.graphs.store import Graph
 from graphshift.inputs.base import Input, Rejected, Row, Rows
 from graphshift.inputs.cells import clean, has_smiles_letters
 from graphshift.inputs.layout import Layout, Record
-from graphshift.inputs.ogb_features import ATOM_CATEGORIES, BOND_CATEGORIES
+from graphshift.inputs.ogb_features import ATOMS_AND_BONDS
 from graphshift.parallel import in_parallel
 
 ROWS_AT_ONCE = 256
@@ -21,8 +21,7 @@ class MoleculeInput(Input):
     smiles_column: int
 
     def schema_fields(self) -> dict[str, Any]:
-        categories = {"node_categories": ATOM_CATEGORIES, "edge_categories": BOND_CATEGORIES}
-        return {**categories, "directed": False, "molecules": True}
+        return {**ATOMS_AND_BONDS, "directed": False, "molecules": True}
 
     def naming_columns(self) -> list[int]:
         return [self.smiles_column]

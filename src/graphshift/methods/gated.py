@@ -1,13 +1,16 @@
 """What GREA and iMoLD share: a second network gates the nodes' embeddings, and the two take turns to learn."""
 
 from abc import abstractmethod
+from typing import Any
 
 from pydantic import Field
 from torch import Tensor, nn
 
 from graphshift.graphs.batch import GraphBatch
+from graphshift.graphs.schema import Schema
 from graphshift.methods.base import LossTerms, Method, Setup
 from graphshift.nn.blocks import frozen_weights, mlp
+from graphshift.settings.shared import TrainingSettings
 
 
 class GatedMethod(Method):
@@ -24,6 +27,7 @@ class GatedMethod(Method):
         self.selector = setup.encoder(layers=settings.selector_layers)
         self.scorer = mlp(setup.model.width, 2 * setup.model.width, gates, batch_norm=True)
         self.resting: list[nn.Module] = []
+        self.is_first_epoch = False
 
     @abstractmethod
     def terms(self, batch: GraphBatch) -> LossTerms: ...
@@ -36,6 +40,10 @@ class GatedMethod(Method):
         gating: list[nn.Module] = [self.selector, self.scorer]
         is_their_turn = epoch % self.settings.cycle == 1
         self.resting = [each for each in self.children() if each not in gating] if is_their_turn else gating
+        self.is_first_epoch = epoch == 1
+
+    def is_warm(self) -> bool:
+        return not self.is_first_epoch
 
     def gates(self, batch: GraphBatch) -> Tensor:
         """Between 0 and 1, [nodes, gates]."""
@@ -46,5 +54,8 @@ class GatedMethod(Method):
         return (batch.nodes.mean(gates.mean(1)) - self.settings.ratio).abs().mean()
 
     def explain(self, batch: GraphBatch) -> dict[str, Tensor]:
-        openness = self.gates(batch).mean(1)
-        return {"edge_scores": batch.edges.senders.spread(openness) * batch.edges.receivers.spread(openness)}
+        return {"edge_scores": batch.edges.product_of_ends(self.gates(batch).mean(1))}
+
+    @classmethod
+    def objection(cls, settings: Any, schema: Schema, training: TrainingSettings) -> str | None:
+        return "its first epoch trains only the gates. Raise `training.epochs`." if training.epochs == 1 else None

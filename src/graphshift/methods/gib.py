@@ -58,8 +58,7 @@ class GIB(Method):
         }
 
     def explain(self, batch: GraphBatch) -> dict[str, Tensor]:
-        inside = self.embed(batch)[2][:, 0]
-        return {"edge_scores": batch.edges.senders.spread(inside) * batch.edges.receivers.spread(inside)}
+        return {"edge_scores": batch.edges.product_of_ends(self.embed(batch)[2][:, 0])}
 
 
 def connectivity_loss(assignment: Tensor, batch: GraphBatch) -> Tensor:

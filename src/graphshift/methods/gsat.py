@@ -8,7 +8,7 @@ from graphshift.graphs.batch import GraphBatch
 from graphshift.graphs.schema import Schema
 from graphshift.methods.base import LossTerms, Method, Setup
 from graphshift.nn.blocks import Dropout, Linear
-from graphshift.nn.divergences import bernoulli_kl, with_logistic_noise
+from graphshift.nn.divergences import mean_bernoulli_kl, with_logistic_noise
 from graphshift.nn.edge_scorer import PairLinear
 from graphshift.nn.fused.instance_norm import instance_norm_relu
 from graphshift.settings.search import OneOf
@@ -48,7 +48,7 @@ class GSAT(Method):
 
     def loss(self, batch: GraphBatch) -> LossTerms:
         scores = self.score(batch)
-        information = bernoulli_kl(scores, self.prior).sum() / max(len(scores), 1)
+        information = mean_bernoulli_kl(scores, self.prior)
         risk = self.risk(self.classify(batch, self.attention(scores, batch)), batch)
         return {"risk": risk, "information": self.settings.beta * information}
 
@@ -60,7 +60,7 @@ class GSAT(Method):
         """alpha, [edges]."""
         alpha, edges = (with_logistic_noise(scores) if self.training else scores).sigmoid(), batch.edges
         if self.settings.attend_to == "nodes":
-            return edges.senders.spread(alpha) * edges.receivers.spread(alpha)
+            return edges.product_of_ends(alpha)
         return alpha if self.is_directed else edges.both_ways(alpha)
 
     def classify(self, batch: GraphBatch, alpha: Tensor) -> Tensor:

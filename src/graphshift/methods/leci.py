@@ -9,7 +9,7 @@ from graphshift.methods.base import LossTerms, Setup
 from graphshift.methods.environments import EnvironmentMethod
 from graphshift.methods.gsat import FIRST_PRIOR, falling_prior
 from graphshift.nn.blocks import Linear, mlp
-from graphshift.nn.divergences import bernoulli_kl, with_logistic_noise
+from graphshift.nn.divergences import mean_bernoulli_kl, with_logistic_noise
 from graphshift.nn.edge_scorer import EdgeScorer
 from graphshift.nn.reversal import ramp, reverse_gradient
 from graphshift.settings.search import LogUniform
@@ -69,7 +69,7 @@ class LECI(EnvironmentMethod):
             by_node = self.feature_head(reverse_gradient(batch.x, rise * settings.feature_strength))
             terms["feature_adversary"] = cross_entropy(batch.nodes.mean(by_node), environments)
         if settings.beta:
-            terms["information"] = settings.beta * bernoulli_kl(scores, self.prior).sum() / max(len(scores), 1)
+            terms["information"] = settings.beta * mean_bernoulli_kl(scores, self.prior)
         return terms
 
     def attend(self, batch: GraphBatch) -> tuple[GraphBatch, Tensor, Tensor]:

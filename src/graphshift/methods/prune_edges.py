@@ -11,7 +11,6 @@ from graphshift.graphs.subgraphs import top_share
 from graphshift.methods.base import LossTerms, Setup
 from graphshift.methods.erm import ERM
 from graphshift.nn.blocks import mlp
-from graphshift.nn.contrast import mean_where
 from graphshift.nn.divergences import with_logistic_noise
 from graphshift.settings.search import LogUniform, OneOf
 from graphshift.settings.shared import TrainingSettings
@@ -53,11 +52,11 @@ class PruneEdges(ERM):
         self.scorer = mlp(setup.model.width, 2 * setup.model.width, 1)
 
     def forward(self, batch: GraphBatch) -> Tensor:
-        return super().forward(batch.with_edges_scaled(self.mask(self.score(batch))))
+        return super().forward(batch.with_edges_scaled(self.mask(self.score(batch))) if self.prunes else batch)
 
     def loss(self, batch: GraphBatch) -> LossTerms:
         if not self.prunes:
-            return {"risk": self.risk(super().forward(batch), batch)}
+            return super().loss(batch)
         mask, graphs = self.mask(scores := self.score(batch)), batch.edges_by_graph
         return {
             "risk": self.risk(super().forward(batch.with_edges_scaled(mask)), batch),
@@ -80,12 +79,12 @@ class PruneEdges(ERM):
     def size_cost(self, mask: Tensor, graphs: Segments) -> Tensor:
         excess = graphs.mean(mask) - self.settings.ratio
         cost = excess.square() if self.settings.size_cost == "squared" else torch.maximum(4 * excess, -excess)
-        return mean_where(cost, graphs.sizes > 0)
+        return graphs.mean_of_occupied(cost)
 
     def tail_cost(self, scores: Tensor, graphs: Segments) -> Tensor:
         is_low = top_share(-scores, graphs, self.settings.tail).to(scores.dtype)
         gaps = (scores.sigmoid() - 1 / graphs.spread(graphs.sizes)).abs()
-        return mean_where(graphs.sum(gaps * is_low) / graphs.sum(is_low).clamp(min=1), graphs.sizes > 0)
+        return graphs.mean_of_occupied(graphs.sum(gaps * is_low) / graphs.sum(is_low).clamp(min=1))
 
     def start_epoch(self, epoch: int) -> None:
         self.prunes = epoch > self.settings.plain_epochs

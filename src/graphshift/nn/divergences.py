@@ -18,6 +18,11 @@ def bernoulli_kl(logits: Tensor, prior: float) -> Tensor:
     return torch.lerp(off, on, logits.sigmoid())
 
 
+def mean_bernoulli_kl(logits: Tensor, prior: float) -> Tensor:
+    """Over [edges], and 0 for a batch without any."""
+    return bernoulli_kl(logits, prior).sum() / max(len(logits), 1)
+
+
 def with_logistic_noise(logits: Tensor) -> Tensor:
     """logits + log U - log(1 - U), which is positive with probability sigmoid(logits)."""
     return logits + torch.rand_like(logits).logit(eps=1e-7)

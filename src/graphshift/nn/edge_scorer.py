@@ -32,4 +32,4 @@ class EdgeScorer(nn.Module):
 
 def inner_products(h: Tensor, edges: Edges) -> Tensor:
     """s_ji = h_j . h_i / sqrt(width), [edges]. Unscaled, s starts where the sigmoid is flat, and never learns."""
-    return (edges.senders.spread(h) * edges.receivers.spread(h)).sum(1) / h.shape[1] ** 0.5
+    return edges.product_of_ends(h).sum(1) / h.shape[1] ** 0.5

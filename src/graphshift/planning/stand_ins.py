@@ -12,7 +12,7 @@ import torch
 from graphshift.graphs.graph_set import Features, GraphSet
 from graphshift.graphs.schema import Schema
 from graphshift.graphs.store import Graph, GraphStore, write_store
-from graphshift.inputs.ogb_features import ATOM_CATEGORIES, BOND_CATEGORIES
+from graphshift.inputs.ogb_features import ATOMS_AND_BONDS
 
 # What each derived count belongs to, and its categories. Written out, because the code that counts needs numba.
 COUNTS: dict[str, Any] = {"node-cycles": ("node", 5), "substructures": ("edge", 16)}
@@ -32,8 +32,7 @@ class Shape:
 
 
 _MOTIFS = Shape(Schema(classes=tuple("abc"), metric="accuracy", directed=True), (9000, 3000, 9000), 19, 28, 4)
-_ATOMS_AND_BONDS: dict[str, Any] = {"node_categories": ATOM_CATEGORIES, "edge_categories": BOND_CATEGORIES}
-_MOLECULES = Schema(classes=tuple("ab"), metric="roc_auc", **_ATOMS_AND_BONDS)
+_MOLECULES = Schema(classes=tuple("ab"), metric="roc_auc", **ATOMS_AND_BONDS)
 SHAPES = {
     "spmotif": _MOTIFS,
     "spmotif-cor": _MOTIFS,

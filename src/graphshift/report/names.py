@@ -1,4 +1,4 @@
-"""What people call a study's methods. Files for programs keep the names of params.yaml."""
+"""What people call a study's methods and a split's parts. Files for programs keep the names of params.yaml."""
 
 from collections import Counter
 
@@ -33,6 +33,7 @@ BUILT_IN = {
     "topk": "Top-k",
     "vrex": "V-REx",
 }
+PART_NAMES = {"train": "Train", "id_val": "ID validation", "id_test": "ID test", "val": "Validation", "test": "Test"}
 
 
 def display_names(study: Study) -> dict[str, str]:

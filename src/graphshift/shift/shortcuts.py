@@ -32,7 +32,8 @@ class Shortcut:
 def find_shortcuts(store: GraphStore, parts: Mapping[str, np.ndarray], metric: Metric) -> list[Shortcut]:
     nodes, edges = (np.diff(store[ptr]).astype(float) for ptr in ("node_ptr", "edge_ptr"))
     cues = {"size": nodes, "mean degree": edges / nodes}
-    return [score_cue(name, cue, store["y"], len(store.schema.classes), parts, metric) for name, cue in cues.items()]
+    varying = ((name, cue) for name, cue in cues.items() if np.ptp(cue[parts["train"]]))
+    return [score_cue(name, cue, store["y"], len(store.schema.classes), parts, metric) for name, cue in varying]
 
 
 def score_cue(

@@ -81,6 +81,7 @@ def test_drugoods_json_becomes_the_mirrors_table(mirror, tmp_path):
 def test_methods_learn_tox21_and_its_score_is_ogbs():
     methods = ["erm", "irm", "vrex", "groupdro", "gsn", "gsat", "cvg"]
     settings = {"gsat": {"final_prior": 0.9, "attend_to": "nodes"}}
+    settings["cvg"] = {"beta_r": 0.1, "beta_g": 0.1}  # at weights of 1, four epochs give it only 0.60 to 0.63
     run_all(study := study_on("tox21", methods, training={"epochs": 4, "lr": 0.003}, method_settings=settings))
     store = GraphStore(study.datasets[0].folder)
     assert (store["y"].shape, round((store["y"] < 0).mean(), 2), store.ids_in("test").sum()) == (

@@ -14,14 +14,10 @@ from graphshift.datasets.building.ogb_scoring import ogb_score
 from graphshift.datasets.building.partitions import codes, fill
 from graphshift.graphs.schema import PARTS, Schema
 from graphshift.graphs.store import Graph
-from graphshift.inputs.ogb_features import ATOM_CATEGORIES, BOND_CATEGORIES
+from graphshift.inputs.ogb_features import ATOMS_AND_BONDS
 from graphshift.scoring.labels import GAP, is_known
 
-MOLECULE_FIELDS: dict[str, Any] = {
-    "node_categories": ATOM_CATEGORIES,
-    "edge_categories": BOND_CATEGORIES,
-    "has_smiles": True,
-}
+MOLECULE_FIELDS: dict[str, Any] = {**ATOMS_AND_BONDS, "has_smiles": True}
 MOLECULENET = "https://raw.githubusercontent.com/OpenDrugAI/AttentiveFP/dda6708342ffe255ded73c459ad64214a4615542/data"
 Row = dict[str, str]
 

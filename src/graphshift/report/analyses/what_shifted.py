@@ -7,6 +7,7 @@ import numpy as np
 
 from graphshift.report import plotting
 from graphshift.report.document import Chart, Entry, Section, Table
+from graphshift.report.names import PART_NAMES
 from graphshift.report.notes import dataset_label
 from graphshift.report.results import Results
 from graphshift.report.units import plural
@@ -16,7 +17,7 @@ from graphshift.tensor_files import read_tensors
 
 Findings = dict[str, Any]  # as graphshift.shift.comparison gives them
 
-PART_NAMES = {"train": "Train", "val": "Validation", "test": "Test", "id_test": "ID test", "id_val": "ID validation"}
+
 MOST_COLOURED, MOST_LISTED = 6, 10
 LEAST_WORD_SHARE = 0.02
 TEXT = (

@@ -48,7 +48,7 @@ def _good_tables(results: Results) -> Iterator[Table]:
         settings = column.dataset.settings
         name = f"{column.dataset.source}-{settings.get('domain')}-{settings.get('shift')}"
         quoted = {method: line for method, line in published.items() if method in methods and line.get(name)}
-        if quoted and column.dataset.split["by"] == "source":
+        if quoted and _is_whole(column.dataset):
             rows: list[list[str | Entry]] = [
                 [
                     cell.name,
@@ -60,6 +60,12 @@ def _good_tables(results: Results) -> Iterator[Table]:
             ]
             header = ["Method", "Quoted from", "Quoted", "Measured here"]
             yield Table(f"{column.name}: test {column.unit.title}", header, rows, text_columns=2)
+
+
+def _is_whole(dataset: Dataset) -> bool:
+    """Whether it has its authors' parts, with all their graphs."""
+    is_cut = any(dataset.split.get(key) for key in ("max_train", "max_val", "max_test", "validate_on_largest"))
+    return dataset.split["by"] == "source" and dataset.settings.get("scale", 1) == 1 and not is_cut
 
 
 def _cvg_table(results: Results) -> Iterator[Table]:

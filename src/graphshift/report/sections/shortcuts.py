@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from graphshift.report.document import Entry, Section, Table
+from graphshift.report.names import PART_NAMES
 from graphshift.report.notes import dataset_label
 from graphshift.report.results import Column, Results
 from graphshift.report.units import NOTHING
 from graphshift.scoring.metrics import METRICS
 from graphshift.scoring.statistics import TIE_DIGITS
 
-PART_NAMES = {"train": "training", "id_val": "ID validation", "id_test": "ID test", "val": "validation", "test": "test"}
 SHORTCUT_FIELDS = ["dataset", "cue", "sign", "metric", *PART_NAMES]
 TEXT = (
     "A shortcut is a predictor that knows only a graph's number of nodes, or only its mean degree. Each is fitted to "
@@ -52,7 +52,7 @@ def _table(column: Column) -> Table:
         [f"{cue.capitalize()}, {sign}", *(_number(column, scores[part]) for part in parts)]
         for cue, sign, scores in _predictors(column)
     ]
-    header = ["Predictor", *(PART_NAMES[part][0].upper() + PART_NAMES[part][1:] for part in parts)]
+    header = ["Predictor", *(PART_NAMES[part] for part in parts)]
     return Table(f"{dataset_label(column.dataset)}: {column.unit.title}", header, rows, shortcut_notes([column]))
 
 
@@ -69,7 +69,7 @@ def _victories(column: Column) -> Iterator[str]:
 
 def _flips(column: Column) -> Iterator[str]:
     for shortcut in column.shortcuts:
-        if parts := [name for part, name in PART_NAMES.items() if part in shortcut.parts_against]:
+        if parts := [part for part in PART_NAMES if part in shortcut.parts_against]:
             yield f"The link between {shortcut.cue} and the label flips in {' and '.join(parts)}."
 
 
