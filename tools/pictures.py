@@ -1,15 +1,17 @@
 """python -m tools.pictures [PROJECT ...]: renew the pictures of docs/pictures that are no diagram or screenshot.
 
-Two are drawn here. The others are copied from whichever of the given folders has run the study that makes them.
+Some are drawn here. The others are copied from whichever of the given folders has run the study that makes them.
 """
 
 import shutil
 import sys
 from itertools import permutations
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
@@ -80,6 +82,23 @@ def _layout(edges: np.ndarray, is_motif: np.ndarray) -> np.ndarray:
     return np.stack([best.real, best.imag], 1)
 
 
+def scores(study: str, title: str) -> Figure:
+    """A study that was run a column at a time has no one report, so its figure is drawn from the kept `cells.csv`."""
+    cells = pd.read_csv(PICTURES.parent / "results" / study / "cells.csv")
+    datasets, methods = (list(cells[name].unique()) for name in ("dataset", "method"))
+    axes = (figure := plotting.new_figure(title, 3.2)).subplots()
+    for number, (method, rows) in enumerate(cells.groupby("method", sort=False)):
+        x = rows["dataset"].map(datasets.index) + 0.6 * ((number + 0.5) / len(methods) - 0.5)
+        ends = 100 * rows[["full_test_low", "full_test_high"]].sub(rows["test"], axis=0).abs().T
+        look: dict[str, Any] = {"color": plotting.COLOURS[number], "marker": plotting.MARKERS[number]}
+        axes.errorbar(x, 100 * rows["test"], ends, label=method, ms=4.5, ls="", lw=1, **look)
+    axes.set_xticks(range(len(datasets)), [name.rpartition("-")[2] for name in datasets])
+    axes.set(xlabel="Bias", ylabel="Test accuracy, %")
+    axes.grid(axis="y")
+    plotting.legend_above(axes, *axes.get_legend_handles_labels())
+    return figure
+
+
 def computation_graph() -> Figure:
     edge_index = np.array([[0, 1, 1, 2, 0, 2, 2, 3], [1, 0, 2, 1, 2, 0, 3, 2]])
     return draw_computation_graph(edge_index, node=0, hops=2, self_loops=True, names="ABCD")
@@ -87,8 +106,9 @@ def computation_graph() -> Figure:
 
 if __name__ == "__main__":
     with plotting.style():
-        for name, draw in {"spmotif.svg": spmotif, "computation-graph.svg": computation_graph}.items():
-            draw().savefig(PICTURES / name, metadata={"Date": None, "Creator": None})
+        figures = {"spmotif": spmotif(), "computation-graph": computation_graph()}
+        for name, figure in (figures | {"ablation": scores("ablation", "CVG without its parts")}).items():
+            figure.savefig(PICTURES / f"{name}.svg", metadata={"Date": None, "Creator": None})
     for project in map(Path, sys.argv[1:]):
         for name, origin in COPIES.items():
             for found in project.glob(origin):

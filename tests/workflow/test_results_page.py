@@ -55,8 +55,9 @@ def test_the_generated_graphs_have_the_edges_and_degrees_of_their_runs():
     assert f"{gaps.mean():.2f} [{low:.2f}, {high:.2f}]" in PAGE
 
 
-def test_the_accuracy_without_each_term_has_the_reports_interval():
-    cells = pd.read_csv(RESULTS / "generated/cells.csv", index_col="method")
-    for method in ("cvg-no-g", "cvg-no-r"):
-        change, low, high = 100 * cells.loc[method, ["difference", "full_difference_low", "full_difference_high"]]
-        assert f"{change:+.1f} [{low:+.1f}, {high:+.1f}]" in PAGE
+def test_every_difference_in_accuracy_has_the_interval_of_a_report():
+    cells = pd.concat(map(pd.read_csv, RESULTS.glob("*/cells.csv")))
+    differences = 100 * cells[["difference", "full_difference_low", "full_difference_high"]].dropna().to_numpy()
+    shown = re.findall(r"[+-]\d+\.\d\s\[.*?\]", PAGE.replace("\n", " "))
+    assert shown
+    assert set(shown) <= {f"{change:+.1f} [{low:+.1f}, {high:+.1f}]" for change, low, high in differences}
