@@ -1,6 +1,6 @@
-description: CVG at its best, and without each of its terms, against rivals with equal tuning. With a mean readout.
+description: CVG at its best, and without either of its loss terms, against rivals with equal tuning. With a mean readout.
 datasets: [spmotif-0.9]
-methods: [erm, erm-ogb-gcn, gsat, ciga, cvg, cvg-no-v, cvg-no-r, cvg-no-g]
+methods: [erm, erm-ogb-gcn, gsat, ciga, cvg, cvg-no-r, cvg-no-g]
 seeds: 5
 model: {backbone: leconv, layers: 4, width: 64, readout: mean} # validation cannot choose the readout: see `best-max`
 training: {epochs: 20}
