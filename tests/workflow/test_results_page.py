@@ -15,10 +15,15 @@ SCORES = {"Test": "test", "Validation": "val"}
 
 
 def tables_of(file):
-    """The score tables between the link to this file and the next such link, as rows of cells."""
+    """The cells between the link to this file and the next such link: by score, then by method and data set."""
     (text,) = re.findall(rf"\[runs\]\({re.escape(file.name)}\)(.*?)(?=\[runs\]|\Z)", PAGE, re.DOTALL)
+    tables = {}
     for table in re.findall(rf"^\| (?:{'|'.join(SCORES)}) \|.*\n(?:\|.*\n)+", text, re.MULTILINE):
-        yield [[cell.strip(" `▲▼°") for cell in line.split("|")[1:-1]] for line in table.splitlines()]
+        (score, *datasets), _, *rows = ([c.strip(" `") for c in line.split("|")[1:-1]] for line in table.splitlines())
+        cells = {(row[0], name): cell for row in rows for name, cell in zip(datasets, row[1:], strict=True) if cell}
+        assert not cells.keys() & tables.setdefault(score, {}).keys()
+        tables[score] |= cells
+    return tables
 
 
 def written(cell, score):
@@ -28,10 +33,10 @@ def written(cell, score):
 
 @pytest.mark.parametrize("file", sorted(RESULTS.glob("*.csv")), ids=lambda file: file.stem)
 def test_a_table_shows_every_cell_of_its_runs(file):
-    runs, tables = pd.read_csv(file), list(tables_of(file))
+    runs, tables = pd.read_csv(file), tables_of(file)
     assert tables
-    for (score, *datasets), _, *rows in tables:
-        shown = {(row[0], name): cell for row in rows for name, cell in zip(datasets, row[1:], strict=True) if cell}
+    for score, cells in tables.items():
+        shown = {key: cell.strip(" ▲▼°") for key, cell in cells.items()}
         assert shown == {key: written(cell, SCORES[score]) for key, cell in runs.groupby(["method", "dataset"])}
 
 
@@ -53,6 +58,32 @@ def test_the_generated_graphs_have_the_edges_and_degrees_of_their_runs():
     gaps = own.groupby(["seed", "node"]).degree.agg(np.ptp).groupby("seed").max()
     low, high = stats.ttest_1samp(gaps, 0).confidence_interval()
     assert f"{gaps.mean():.2f} [{low:.2f}, {high:.2f}]" in PAGE
+
+
+def interval_of_a_difference(cell, runs):
+    """By the formula of docs/intervals.md, from the runs' scores and the bootstrap's two figures."""
+    a, b = (runs.test[(runs.dataset == cell.dataset) & (runs.method == name)] for name in (cell.method, cell.reference))
+    parts = [(each.var() / len(each), len(each) - 1) for each in (a, b)] + [(cell.difference_draw_sd**2, cell.draw_df)]
+    total = sum(variance for variance, _ in parts)
+    freedom = total**2 / sum(variance**2 / freedom for variance, freedom in parts)
+    return stats.t(freedom, a.mean() - b.mean(), total**0.5).interval(0.95)
+
+
+@pytest.mark.parametrize("file", sorted(RESULTS.glob("*/cells.csv")), ids=lambda file: file.parent.name)
+def test_the_kept_means_and_intervals_follow_from_the_kept_runs(file):
+    cells, runs = pd.read_csv(file), pd.read_csv(file.parent.with_suffix(".csv"))
+    means = cells.set_index(["dataset", "method"]).test.to_dict()
+    assert means == pytest.approx(runs.groupby(["dataset", "method"]).test.mean().to_dict())
+    for cell in cells[cells.method != cells.reference].itertuples():
+        ends = cell.full_difference_low, cell.full_difference_high
+        assert ends == pytest.approx(interval_of_a_difference(cell, runs))
+
+
+@pytest.mark.parametrize("file", sorted(RESULTS.glob("*/cells.csv")), ids=lambda file: file.parent.name)
+def test_a_table_marks_the_significant_differences_of_its_report(file):
+    signs = pd.read_csv(file).set_index(["method", "dataset"]).full_verdict.map({"better": "▲", "worse": "▼"})
+    shown = tables_of(file.parent.with_suffix(".csv"))["Test"]
+    assert {key: sign for key, cell in shown.items() for sign in cell if sign in "▲▼"} == signs.dropna().to_dict()
 
 
 def test_every_difference_in_accuracy_has_the_interval_of_a_report():
