@@ -6,11 +6,9 @@ import numpy as np
 
 from graphshift.errors import UserError
 from graphshift.graphs.store import GraphStore
-from graphshift.report.outcomes import Outcome
+from graphshift.report.predictions import Predictions
 from graphshift.scoring.metrics import METRICS
 from graphshift.study.plan import Dataset
-from graphshift.study.records import PREDICTIONS
-from graphshift.tensor_files import read_tensors
 
 
 @dataclass(frozen=True)
@@ -27,26 +25,21 @@ class Environments:
         return (min if self.higher_is_better else max)(self.scores[method, seed].values())
 
 
-def environments_of(dataset: Dataset, finished: list[Outcome]) -> list[Environments]:
-    """Empty where the store or a run's predictions are not on this disk."""
-    if not (dataset.columns and finished):
-        return []
+def environments_of(dataset: Dataset, predicted: Predictions) -> list[Environments]:
+    """Empty where the store is not on this disk."""
     try:
         store = GraphStore(dataset.folder)
-        stored = {
-            (run.cell.method, run.seed): read_tensors(run.folder / PREDICTIONS)[0] for run in finished if run.folder
-        }
     except UserError:
         return []
-    metric, first, found = METRICS[dataset.metric], next(iter(stored.values())), []
+    metric, y, found = METRICS[dataset.metric], predicted.y, []
+    any_logits = next(iter(predicted.logits.values()))
     for name, column in store.schema.columns.items():
-        codes = store[f"column.{name}"][first["test.ids"]]
+        codes = store[f"column.{name}"][predicted.ids]
         rows = {column.values[code]: np.flatnonzero(codes == code) for code in np.unique(codes)}
-        y, logits = first["test.y"], first["test.logits"]
-        scored = {value: at for value, at in rows.items() if np.isfinite(metric.compute(y[at], logits[at]))}
+        scored = {value: at for value, at in rows.items() if np.isfinite(metric.compute(y[at], any_logits[at]))}
         scores = {
-            run: {value: metric.compute(y[at], arrays["test.logits"][at]) for value, at in scored.items()}
-            for run, arrays in stored.items()
+            run: {value: metric.compute(y[at], logits[at]) for value, at in scored.items()}
+            for run, logits in predicted.logits.items()
         }
         if len(scored) > 1:
             sizes = {value: len(at) for value, at in scored.items()}

@@ -12,6 +12,7 @@ from graphshift.graphs.store import GraphStore
 from graphshift.report.environments import Environments, environments_of
 from graphshift.report.names import display_names
 from graphshift.report.outcomes import Outcome
+from graphshift.report.predictions import Predictions, read_predictions
 from graphshift.report.resampling import Resampling, resample
 from graphshift.report.units import FRACTIONS, Unit
 from graphshift.scoring import statistics
@@ -90,9 +91,14 @@ class Column:
     def draws(self) -> Draws | None:
         return self.resampling.scores.draw if self.resampling else None
 
+    def predictions(self) -> Predictions | None:
+        """Read anew each time, so that a large study holds only one data set's."""
+        return read_predictions([run for cell in self.cells.values() for run in cell.outcomes])
+
     @cached_property
     def environments(self) -> list[Environments]:
-        return environments_of(self.dataset, [run for cell in self.cells.values() for run in cell.finished])
+        predicted = self.predictions() if self.dataset.columns else None
+        return environments_of(self.dataset, predicted) if predicted else []
 
     @cached_property
     def shortcuts(self) -> list[Shortcut]:
@@ -198,7 +204,7 @@ class Results:
 
     def _column(self, dataset: Dataset) -> Column:
         outcomes = [outcome for outcome in self.outcomes if outcome.cell.dataset.name == dataset.name]
-        resampling = resample(dataset, [outcome for outcome in outcomes if outcome.status == "finished"])
+        resampling = resample(dataset, predicted) if (predicted := read_predictions(outcomes)) else None
         draws = {method: resampling.scores.draw(method) for method in resampling.scores.means} if resampling else {}
         runs = defaultdict(list)
         for outcome in outcomes:

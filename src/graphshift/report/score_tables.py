@@ -7,7 +7,7 @@ from graphshift.report.document import VERDICT_MARKS, Entry, Table
 from graphshift.report.marks import mark_notes, marks_of
 from graphshift.report.notes import caveat_notes, coverage_notes, dataset_label
 from graphshift.report.results import CellResult, Column, Results
-from graphshift.report.sections.shortcuts import shortcut_notes
+from graphshift.report.shortcut_notes import shortcut_notes
 from graphshift.report.units import NOTHING, Unit
 from graphshift.scoring.statistics import Difference
 

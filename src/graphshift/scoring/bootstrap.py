@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from graphshift.scoring.labels import known_rows, one_label
-from graphshift.scoring.metrics import METRICS
+from graphshift.scoring.metrics import METRICS, predicted_classes
 from graphshift.scoring.statistics import Draw
 
 RESAMPLES = 1000
@@ -85,7 +85,7 @@ def _scorer(metric: str, y: np.ndarray, outputs: Sequence[np.ndarray]) -> Scorer
 
 
 def _accuracy(y: np.ndarray, outputs: Sequence[np.ndarray]) -> Scorer:
-    is_right = np.array([(each[:, 0] > 0 if each.shape[1] == 1 else each.argmax(1)) == y for each in outputs], float)
+    is_right = np.array([predicted_classes(each) == y for each in outputs], float)
     return lambda counts: is_right @ counts.astype(float) / counts.sum(0)
 
 

@@ -39,9 +39,12 @@ class Metric:
         return score if self.higher_is_better else -score
 
 
+def predicted_classes(logits: np.ndarray) -> np.ndarray:
+    return logits[:, 0] > 0 if logits.shape[1] == 1 else logits.argmax(1)
+
+
 def accuracy(y: np.ndarray, logits: np.ndarray) -> float:
-    predicted = logits[:, 0] > 0 if logits.shape[1] == 1 else logits.argmax(1)
-    return float(np.mean(predicted == y))
+    return float(np.mean(predicted_classes(logits) == y))
 
 
 def roc_auc(y: np.ndarray, logits: np.ndarray) -> float:

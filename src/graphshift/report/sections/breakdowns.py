@@ -10,8 +10,6 @@ from graphshift.report.results import Column, Results
 from graphshift.report.units import plural
 from graphshift.scoring.metrics import METRICS
 from graphshift.scoring.statistics import estimate
-from graphshift.study.records import PREDICTIONS
-from graphshift.tensor_files import read_tensors
 
 MOST_SHOWN = 5
 BY_CHOICE = {
@@ -58,18 +56,16 @@ def endpoints_section(results: Results) -> Section | None:
 
 
 def _by_endpoint(column: Column) -> Iterator[Table]:
-    if not column.resampling:  # some predictions are not on this disk
+    if not (predicted := column.predictions()):
         return
-    metric, scores = METRICS[column.dataset.metric], {}
-    for cell in column.cells.values():
-        stored = (read_tensors(run.folder / PREDICTIONS)[0] for run in cell.finished if run.folder)
-        scores[cell.method] = [metric.by_endpoint(arrays["test.y"], arrays["test.logits"]) for arrays in stored]
+    metric, logits = METRICS[column.dataset.metric], predicted.by_method()
+    scores = [[metric.by_endpoint(predicted.y, each) for each in logits.get(method, [])] for method in column.cells]
 
     def shown(values: list[float]) -> str:
         return column.unit.spread(estimate(list(filter(math.isfinite, values))))
 
     rows: list[list[str | Entry]] = [
-        [name, *(shown([run[at] for run in runs]) for runs in scores.values())]
+        [name, *(shown([run[at] for run in runs]) for runs in scores)]
         for at, name in enumerate(column.dataset.endpoints)
     ]
     header = ["End point", *(cell.name for cell in column.cells.values())]
