@@ -5,4 +5,4 @@ methods: [erm, erm-ogb-gcn, ciga, cvg, cvg-no-r, cvg-no-g]
 seeds: 5
 model: {backbone: leconv, layers: 4, width: 64} # the network and budget of `quick`
 training: {epochs: 20}
-report: {analyses: [bias]}
+report: {analyses: [bias], reference: cvg}
