@@ -136,3 +136,12 @@ def test_the_time_left_follows_the_pace_so_far(study, job):
     job.take(running)
     assert Standing(study).seconds_left() == pytest.approx(2 * START_UP_SECONDS + (60 + 200) / 2)
     assert bar_text(Standing(study)) == f" 75% |{'█' * 15:20}| 1 of 2 runs, about 2.3 min left"
+
+
+def test_a_cheap_method_is_not_expected_to_take_as_long_as_a_costly_one(study):
+    costly = next(run for run in study.runs if run.cell.method == "cvg")
+    train(costly), evaluate(costly)
+    record = find_record(costly.folder, "train")
+    record.metrics["train_seconds"], record.ended = 100, record.started + 120
+    record.write(costly.folder / "train.json")
+    assert Standing(study).seconds_left() == pytest.approx(2 * START_UP_SECONDS + 120 / 3)

@@ -15,7 +15,7 @@ class Learner:
     search_space: ClassVar[SearchSpace] = {}  # what tuning draws: own settings, `model.NAME` and `training.NAME`
     is_network: ClassVar[bool] = False  # only a network reads `model:` and `training:`
     reads_fingerprints: ClassVar[bool] = False
-    step_cost: ClassVar[int] = 1  # roughly, in steps of ERM; it only decides which runs start first
+    step_cost: ClassVar[int] = 1  # roughly, in steps of ERM; for the order of runs and the time left
     fixed_network: ClassVar[dict[str, Any]] = {}  # the settings of `model:` that it ignores, and what it does instead
 
     class Settings(BaseSettings):

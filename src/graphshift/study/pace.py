@@ -75,18 +75,21 @@ class Standing:
         return {state: timing for state in self.states if (timing := timing_of(state.run))}
 
     def job_seconds_left(self) -> float | None:
-        """Summed over jobs. A cell that has not begun goes at its data set's pace, or else at the study's."""
+        """Summed over jobs. A cell that has not begun goes at its data set's pace, or else at the study's.
+
+        A pace is per unit of `step_cost`, because the costliest methods run first and would overstate the rest.
+        """
         paces = defaultdict(list)
         for state, timing in self.timings.items():
             for kin in _kinds(state.run.cell):
-                paces[kin].append(timing.epoch_seconds)
+                paces[kin].append(timing.epoch_seconds / state.run.cell.step_cost)
         left = [(run.cell, planned_epochs(run.cell)) for run in self.unchosen]
         left += [(state.run.cell, self.epochs_left(state)) for state in self.states if not state.has_ended]
         if left and not paces:
             return None
         means = {kin: fmean(seconds) for kin, seconds in paces.items()}
         return sum(
-            2 * START_UP_SECONDS + epochs * next(means[kin] for kin in _kinds(cell) if kin in means)
+            2 * START_UP_SECONDS + epochs * cell.step_cost * next(means[kin] for kin in _kinds(cell) if kin in means)
             for cell, epochs in left
         )
 
