@@ -40,6 +40,13 @@ def test_a_study_runs_shows_its_table_and_reaches_mlflow(project):
     assert len(list(project.folder.glob("results/tiny-only-*/table.md"))) == 1
 
 
+@pytest.mark.slow
+def test_the_scheduler_sleeps_until_a_job_ends(project):
+    output = project.run("snakemake", "--cores", "1", "--verbose")
+    assert "Selected jobs: 1" in output
+    assert "Selected jobs: 0" not in output
+
+
 def test_a_misspelt_setting_is_refused_before_any_job(project):
     project.set({"methods/cvg/beta_rr": 1})
     assert "Did you mean 'beta_r'?" in project.run("snakemake", status=2)

@@ -10,6 +10,7 @@ from graphshift.cluster.resources import is_gpu_requested
 
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 GPU_SEATS = 0
+DEFAULT_JOBS_PER_SECOND = 100  # Snakemake's, which no flag switches off
 
 if workflow.is_main_process:
     slurm_executor.install()
@@ -35,3 +36,13 @@ def require_cluster_ready():
     require_none_shared(EARLIER_JOBS, {str(file) for job in workflow.dag.needrun_jobs() for file in job.output})
     if isinstance(executor := workflow.scheduler._executor, slurm_executor.SlurmExecutor):
         executor.require_acceptance()
+
+
+def drop_default_rate_limit():
+    """Under a rate limit, each job that ends leaves a timer behind that wakes Snakemake's scheduler every second, for good.
+
+    A few hundred jobs later the scheduler fills a core. No study nears the default limit, and a user's own stays.
+    """
+    limiter = workflow.scheduler.job_rate_limiter
+    if limiter and limiter.max_jobs / limiter.timespan >= DEFAULT_JOBS_PER_SECOND:
+        workflow.scheduler.job_rate_limiter = None

@@ -64,6 +64,7 @@ onstart:
         require_cluster_ready()
     except UserError as error:
         refuse(error)
+    drop_default_rate_limit()
     if not is_only_nonparametrics():
         progress_bar.start()
     if plan.mlflow:
