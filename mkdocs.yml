@@ -31,6 +31,7 @@ nav:
   - Results:
       - results.md
       - results/laptop.md
+      - results/bias.md
       - results/cvg.md
       - results/recipe.md
       - results/molecules.md

@@ -29,6 +29,8 @@ COPIES = {
     "own-method.svg": "results/mine/figures/curves-spmotif-small.svg",
     "parity.svg": "results/fit/figures/parity-1.svg",
     "generated.svg": "results/generated*/figures/generated-spmotif-0.5--cvg.svg",
+    **{f"bias-{name}.svg": f"results/bias/figures/bias-{name}.svg" for name in ("spmotif", "spmotif-cor")},
+    "regularisation.svg": "results/regularisation/figures/grid-spmotif-0.5.svg",
     **{f"lecture-{name}.svg": f"results/nonparametrics/{name}/figure.svg" for name in LECTURE},
 }
 

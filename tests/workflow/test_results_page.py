@@ -14,11 +14,11 @@ PAGE = "".join(page.read_text(encoding="utf-8") for page in [ROOT / "docs/result
 SCORES = {"Test": "test", "Validation": "val"}
 
 
-def tables_of(file):
-    """The cells between the link to this file and the next such link: by score, then by method and data set."""
+def tables_of(file, titles=SCORES):
+    """The cells between the link to this file and the next such link: by title, then by method and data set."""
     (text,) = re.findall(rf"\[runs\]\({re.escape(file.name)}\)(.*?)(?=\[runs\]|\Z)", PAGE, re.DOTALL)
     tables = {}
-    for table in re.findall(rf"^\| (?:{'|'.join(SCORES)}) \|.*\n(?:\|.*\n)+", text, re.MULTILINE):
+    for table in re.findall(rf"^\| (?:{'|'.join(titles)}) \|.*\n(?:\|.*\n)+", text, re.MULTILINE):
         (score, *datasets), _, *rows = ([c.strip(" `") for c in line.split("|")[1:-1]] for line in table.splitlines())
         cells = {(row[0], name): cell for row in rows for name, cell in zip(datasets, row[1:], strict=True) if cell}
         assert not cells.keys() & tables.setdefault(score, {}).keys()
@@ -86,9 +86,29 @@ def test_a_table_marks_the_significant_differences_of_its_report(file):
     assert {key: sign for key, cell in shown.items() for sign in cell if sign in "▲▼"} == signs.dropna().to_dict()
 
 
+def written_differences(file):
+    cells = pd.read_csv(file).set_index(["method", "dataset"])
+    figures = 100 * cells[["difference", "full_difference_low", "full_difference_high"]].dropna()
+    return {key: f"{change:+.1f} [{low:+.1f}, {high:+.1f}]" for key, (change, low, high) in figures.iterrows()}
+
+
+@pytest.mark.parametrize("study", ["ablation", "bias"])
+def test_a_table_of_differences_has_each_in_its_place(study):
+    shown = tables_of(RESULTS / f"{study}.csv", ["Minus CVG"])["Minus CVG"]
+    assert shown == written_differences(RESULTS / study / "cells.csv")
+
+
 def test_every_difference_in_accuracy_has_the_interval_of_a_report():
-    cells = pd.concat(map(pd.read_csv, RESULTS.glob("*/cells.csv")))
-    differences = 100 * cells[["difference", "full_difference_low", "full_difference_high"]].dropna().to_numpy()
+    kept = {text for file in RESULTS.glob("*/cells.csv") for text in written_differences(file).values()}
     shown = re.findall(r"[+-]\d+\.\d\s\[.*?\]", PAGE.replace("\n", " "))
     assert shown
-    assert set(shown) <= {f"{change:+.1f} [{low:+.1f}, {high:+.1f}]" for change, low, high in differences}
+    assert set(shown) <= kept
+
+
+def test_the_remarks_on_the_bias_studys_budget_follow_from_its_runs():
+    runs = pd.read_csv(RESULTS / "bias.csv")
+    assert f"{(runs.best_epoch > runs.epochs - 3).mean():.0%} of the runs" in PAGE
+    key, weakest = min(runs.groupby(["method", "dataset"]), key=lambda pair: pair[1].val.mean())
+    assert key == ("ciga", "spmotif-cor-0.9")
+    assert f"{written(weakest, 'val')}, the lowest" in PAGE
+    assert (weakest.motif_auc < 0.6).sum() == 3
