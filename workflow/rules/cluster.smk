@@ -41,7 +41,7 @@ def require_cluster_ready():
 def drop_default_rate_limit():
     """Under a rate limit, each job that ends leaves a timer behind that wakes Snakemake's scheduler every second, for good.
 
-    A few hundred jobs later the scheduler fills a core. No study nears the default limit, and a user's own stays.
+    So the scheduler's load grows with each job. No study nears the default limit, and a user's stricter one stays.
     """
     limiter = workflow.scheduler.job_rate_limiter
     if limiter and limiter.max_jobs / limiter.timespan >= DEFAULT_JOBS_PER_SECOND:
