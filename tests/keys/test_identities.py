@@ -67,7 +67,7 @@ def test_the_table_is_up_to_date():
         (("datasets/spmotif.py",), EVERYTHING),
         (("splits/parts.py",), EVERYTHING - {"store"}),
         (("stages/evaluate.py",), {"scores"}),
-        (("scoring/metrics.py", r"predicted == y", "predicted != y"), {*METHODS_RUN, "scores"}),
+        (("scoring/metrics.py", r"\(logits\) == y", "(logits) != y"), {*METHODS_RUN, "scores"}),
         (("scoring/metrics.py", r"\(2 \* len", "(3 * len"), {"scores"}),
         (("training/loop.py", "logits were not finite", "logits overflowed"), set()),
         (("training/loop.py", "INFERENCE_BATCH =", "from typing import Final\nINFERENCE_BATCH: Final ="), set()),
