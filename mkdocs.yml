@@ -34,6 +34,7 @@ nav:
       - results/bias.md
       - results/cvg.md
       - results/recipe.md
+      - results/good.md
       - results/molecules.md
       - performance.md
   - Explanations:

@@ -112,3 +112,9 @@ def test_the_remarks_on_the_bias_studys_budget_follow_from_its_runs():
     assert key == ("ciga", "spmotif-cor-0.9")
     assert f"{written(weakest, 'val')}, the lowest" in PAGE
     assert (weakest.motif_auc < 0.6).sum() == 3
+
+
+def test_the_quoted_scores_are_those_that_the_reports_quote():
+    published = pd.read_csv(ROOT / "src/graphshift/report/sections/good_scores.csv", index_col=0)
+    shown = tables_of(RESULTS / "good-erm.csv", ["Quoted"])["Quoted"]
+    assert shown == {key: published.loc[key] for key in tables_of(RESULTS / "good-erm.csv")["Test"]}
