@@ -33,6 +33,7 @@ nav:
       - results/laptop.md
       - results/bias.md
       - results/cvg.md
+      - results/tuned.md
       - results/recipe.md
       - results/good.md
       - results/molecules.md
