@@ -114,6 +114,13 @@ def test_the_remarks_on_the_bias_studys_budget_follow_from_its_runs():
     assert (weakest.motif_auc < 0.6).sum() == 3
 
 
+def test_the_remarks_on_tuning_follow_from_its_runs():
+    runs = pd.concat(pd.read_csv(RESULTS / f"best-{readout}.csv") for readout in ("mean", "max"))
+    (weight,) = set(runs.loc[runs.method == "cvg", "settings.beta_r"])
+    assert f"a `beta_r` of {weight} for CVG" in PAGE
+    assert f"above {int(100 * runs.groupby(['readout', 'method']).val.mean().min())}%, and validation" in PAGE
+
+
 def test_the_quoted_scores_are_those_that_the_reports_quote():
     published = pd.read_csv(ROOT / "src/graphshift/report/sections/good_scores.csv", index_col=0)
     shown = tables_of(RESULTS / "good-erm.csv", ["Quoted"])["Quoted"]
