@@ -36,7 +36,7 @@ def test_a_table_shows_every_cell_of_its_runs(file):
     runs, tables = pd.read_csv(file), tables_of(file)
     assert tables
     for score, cells in tables.items():
-        shown = {key: cell.strip(" ▲▼°") for key, cell in cells.items()}
+        shown = {key: cell.strip(" ▲▼°!") for key, cell in cells.items()}
         assert shown == {key: written(cell, SCORES[score]) for key, cell in runs.groupby(["method", "dataset"])}
 
 
@@ -119,6 +119,25 @@ def test_the_remarks_on_tuning_follow_from_its_runs():
     (weight,) = set(runs.loc[runs.method == "cvg", "settings.beta_r"])
     assert f"a `beta_r` of {weight} for CVG" in PAGE
     assert f"above {int(100 * runs.groupby(['readout', 'method']).val.mean().min())}%, and validation" in PAGE
+
+
+def test_the_headline_figures_follow_from_the_fourteen_methods_runs():
+    runs = pd.read_csv(RESULTS / "laptop.csv").query("dataset == 'spmotif-0.9' and method != 'erm-ogb-gcn'")
+    means = runs.groupby("method").test.mean().sort_values(ascending=False)
+    readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
+    assert (len(means), means.index[0], means.index[6]) == (14, "gsn", "cvg")
+    assert f"seventh of fourteen with an accuracy of {means.cvg:.1%}" in readme
+    assert f"leads with {means.gsn:.1%}, and plain training has {means.erm:.1%}" in readme
+
+
+def test_a_low_validation_score_is_marked_and_explained():
+    cells = pd.read_csv(RESULTS / "laptop/cells.csv", index_col=["method", "dataset"])
+    shown = tables_of(RESULTS / "laptop.csv")["Test"]
+    assert {key for key, cell in shown.items() if "!" in cell} == set(cells.index[cells.low_validation])
+    topk = pd.read_csv(RESULTS / "laptop.csv").query("method == 'topk'")
+    low, middle, high = sorted(topk.val)
+    assert f"{low:.0%} on validation, where the others reach {middle:.0%} and {high:.0%}" in PAGE
+    assert (topk.motif_auc < 0.5).all()
 
 
 def test_the_quoted_scores_are_those_that_the_reports_quote():
