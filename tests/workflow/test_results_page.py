@@ -130,6 +130,16 @@ def test_the_headline_figures_follow_from_the_fourteen_methods_runs():
     assert f"leads with {means.gsn:.1%}, and plain training has {means.erm:.1%}" in readme
 
 
+def test_the_places_of_cvg_follow_from_the_seven_columns_runs():
+    runs = pd.concat(pd.read_csv(RESULTS / name) for name in ("laptop.csv", "laptop-over-seeds.csv"))
+    means = runs.groupby(["method", "dataset"]).test.mean().unstack()
+    places = means.rank(ascending=False).loc["cvg"]
+    assert (len(places), places.min(), places.molhiv) == (7, 2, 11)
+    assert "eleventh on Molhiv" in PAGE
+    ahead = (means > means.loc["erm"]).filter(like="spmotif").sum(axis=1)
+    assert (ahead.cvg, ahead.gsat, ahead.ciga) == (2, 4, 4)
+
+
 def test_a_low_validation_score_is_marked_and_explained():
     cells = pd.read_csv(RESULTS / "laptop/cells.csv", index_col=["method", "dataset"])
     shown = tables_of(RESULTS / "laptop.csv")["Test"]
