@@ -36,7 +36,7 @@ def test_a_table_shows_every_cell_of_its_runs(file):
     runs, tables = pd.read_csv(file), tables_of(file)
     assert tables
     for score, cells in tables.items():
-        shown = {key: cell.strip(" ▲▼°!") for key, cell in cells.items()}
+        shown = {key: cell.strip(" ▲▼!") for key, cell in cells.items()}
         assert shown == {key: written(cell, SCORES[score]) for key, cell in runs.groupby(["method", "dataset"])}
 
 
