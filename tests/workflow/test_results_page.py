@@ -140,6 +140,14 @@ def test_the_places_of_cvg_follow_from_the_seven_columns_runs():
     assert (ahead.cvg, ahead.gsat, ahead.ciga) == (2, 4, 4)
 
 
+def test_the_remark_on_cigas_weight_follows_from_its_runs():
+    val = pd.read_csv(RESULTS / "laptop-over-seeds.csv").query("dataset == 'mnist75sp'").groupby("method").val.mean()
+    (light,) = pd.read_csv(RESULTS / "laptop/ciga-alpha-1.csv").itertuples()
+    text = " ".join(PAGE.split())
+    assert f"{100 * val.ciga:.1f} on validation against ERM's {100 * val.erm:.1f}" in text
+    assert f"has {100 * light.val:.1f} on validation and {100 * light.test:.1f} on test" in text
+
+
 def test_a_low_validation_score_is_marked_and_explained():
     cells = pd.read_csv(RESULTS / "laptop/cells.csv", index_col=["method", "dataset"])
     shown = tables_of(RESULTS / "laptop.csv")["Test"]
