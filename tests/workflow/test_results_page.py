@@ -162,3 +162,9 @@ def test_the_quoted_scores_are_those_that_the_reports_quote():
     published = pd.read_csv(ROOT / "src/graphshift/report/sections/good_scores.csv", index_col=0)
     shown = tables_of(RESULTS / "good-erm.csv", ["Quoted"])["Quoted"]
     assert shown == {key: published.loc[key] for key in tables_of(RESULTS / "good-erm.csv")["Test"]}
+
+
+def test_the_remarks_on_goods_motif_follow_from_their_runs():
+    whole, draws = (100 * pd.read_csv(RESULTS / f"good/{name}.csv").test for name in ("200-epochs", "other-draws"))
+    assert f"scores {whole.item():.1f}, which is still {81.31 - whole.item():.0f} points short" in PAGE
+    assert f"from {draws.min():.1f} to {draws.max():.1f}, with a deviation of {draws.std():.1f}" in PAGE
