@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -16,7 +17,7 @@ from graphshift.methods.cvg import CVG
 from graphshift.report.build import build_report
 from graphshift.stages.evaluate import evaluate
 from graphshift.stages.train import train
-from graphshift.study.attempts import record_kills, require_no_local_job, started_record
+from graphshift.study.attempts import attempt, record_kills, require_no_local_job, started_record
 from graphshift.study.markers import markers_in
 from graphshift.study.pace import START_UP_SECONDS, Standing
 from graphshift.study.processes import Process
@@ -102,6 +103,22 @@ def test_a_live_run_is_not_started_twice_and_a_killed_one_is_told_from_it(study,
     record_kills(study)
     assert started_record(run).status == "failed"
     assert train(run).status == "finished"
+
+
+def test_the_bar_counts_no_failure_from_before_its_workflow(study, job):
+    killed, crashing = study.runs
+    job.take(killed)
+    job_process = psutil.Process(job.pid)
+    job_process.kill(), job_process.wait()
+    with pytest.raises(ZeroDivisionError), attempt(crashing):
+        raise ZeroDivisionError
+    assert bar_text(Standing(study), since=job.started).endswith("0 of 2 runs, 2 failed")
+
+    restart = time.time()
+    assert bar_text(Standing(study), since=restart).endswith("0 of 2 runs")
+    with pytest.raises(ZeroDivisionError), attempt(crashing):
+        raise ZeroDivisionError
+    assert bar_text(Standing(study), since=restart).endswith("0 of 2 runs, 1 failed")
 
 
 @pytest.mark.parametrize(

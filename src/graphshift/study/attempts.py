@@ -35,6 +35,14 @@ def started_record(run: Run) -> Record | None:
     return read_record(run.folder / STARTED_RUN) if (run.folder / STARTED_RUN).exists() else None
 
 
+def last_tried(run: Run) -> float:
+    """A moment of a failed run's last attempt: its end or, since a kill records none, its start."""
+    if process := Process.at_work_on(run):
+        return process.started
+    record = started_record(run)
+    return record.ended if record and record.ended else 0.0
+
+
 def record_kills(study: Study) -> None:
     """A killed process cannot record its own end."""
     for run in study.possible_runs:

@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from graphshift.errors import UserError
 from graphshift.progress import clear_line, duration
+from graphshift.study.attempts import last_tried
 from graphshift.study.pace import Standing
 from graphshift.study.plan import Study
 
@@ -18,7 +19,7 @@ BUSY_SHARE = 0.02  # of one core, at most: a large study is looked at less often
 
 class ProgressBar:
     def __init__(self, study: Study) -> None:
-        self.study, self.is_over = study, threading.Event()
+        self.study, self.is_over, self.since = study, threading.Event(), time.time()
         self.thread = threading.Thread(target=self._follow, daemon=True)
 
     def start(self) -> None:
@@ -36,16 +37,16 @@ class ProgressBar:
         while not self.is_over.wait(wait):
             started = time.thread_time()
             with suppress(UserError, OSError):  # a job may remove a file while it is read
-                text = bar_text(Standing(self.study))
+                text = bar_text(Standing(self.study), self.since)
                 clear_line(sys.stderr)
                 print(text, end="\r" if sys.stderr.isatty() else "\n", file=sys.stderr, flush=True)
             wait = max(least, (time.thread_time() - started) / BUSY_SHARE)
 
 
-def bar_text(standing: Standing) -> str:
-    """The bar counts epochs, so that it moves during a long run."""
+def bar_text(standing: Standing, since: float = 0.0) -> str:
+    """The bar counts epochs, so that it moves during a long run. A failure before `since` will be tried again."""
     words = f"{standing.ended} of {standing.total} runs"
-    if failed := standing.counts["failed"]:
+    if failed := sum(last_tried(state.run) >= since for state in standing.having("failed")):
         words += f", {failed} failed"
     if standing.counts["running"] and (seconds := standing.seconds_left()):
         words += f", about {duration(seconds)} left"
