@@ -36,6 +36,7 @@ nav:
       - results/tuned.md
       - results/recipe.md
       - results/good.md
+      - results/good-laptop.md
       - results/molecules.md
       - performance.md
   - Explanations:

@@ -1,6 +1,7 @@
 """The results pages hold the scores of the runs that are kept beside them."""
 
 import re
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from tests.projects import ROOT
 
 RESULTS = ROOT / "docs/results"
 PAGE = "".join(page.read_text(encoding="utf-8") for page in [ROOT / "docs/results.md", *sorted(RESULTS.glob("*.md"))])
+UNWRAPPED = " ".join(PAGE.split())
 SCORES = {"Test": "test", "Validation": "val"}
 
 
@@ -143,28 +145,54 @@ def test_the_places_of_cvg_follow_from_the_seven_columns_runs():
 def test_the_remark_on_cigas_weight_follows_from_its_runs():
     val = pd.read_csv(RESULTS / "laptop-over-seeds.csv").query("dataset == 'mnist75sp'").groupby("method").val.mean()
     (light,) = pd.read_csv(RESULTS / "laptop/ciga-alpha-1.csv").itertuples()
-    text = " ".join(PAGE.split())
-    assert f"{100 * val.ciga:.1f} on validation against ERM's {100 * val.erm:.1f}" in text
-    assert f"has {100 * light.val:.1f} on validation and {100 * light.test:.1f} on test" in text
+    assert f"{100 * val.ciga:.1f} on validation against ERM's {100 * val.erm:.1f}" in UNWRAPPED
+    assert f"has {100 * light.val:.1f} on validation and {100 * light.test:.1f} on test" in UNWRAPPED
 
 
-def test_a_low_validation_score_is_marked_and_explained():
-    cells = pd.read_csv(RESULTS / "laptop/cells.csv", index_col=["method", "dataset"])
-    shown = tables_of(RESULTS / "laptop.csv")["Test"]
+@pytest.mark.parametrize("study", ["laptop", "good-laptop"])
+def test_a_low_validation_score_is_marked(study):
+    cells = pd.read_csv(RESULTS / study / "cells.csv", index_col=["method", "dataset"])
+    shown = tables_of(RESULTS / f"{study}.csv")["Test"]
     assert {key for key, cell in shown.items() if "!" in cell} == set(cells.index[cells.low_validation])
+
+
+def test_the_remark_on_topks_validation_score_follows_from_its_runs():
     topk = pd.read_csv(RESULTS / "laptop.csv").query("method == 'topk'")
     low, middle, high = sorted(topk.val)
     assert f"{low:.0%} on validation, where the others reach {middle:.0%} and {high:.0%}" in PAGE
     assert (topk.motif_auc < 0.5).all()
 
 
-def test_the_quoted_scores_are_those_that_the_reports_quote():
-    published = pd.read_csv(ROOT / "src/graphshift/report/sections/good_scores.csv", index_col=0)
-    shown = tables_of(RESULTS / "good-erm.csv", ["Quoted"])["Quoted"]
-    assert shown == {key: published.loc[key] for key in tables_of(RESULTS / "good-erm.csv")["Test"]}
+@pytest.mark.parametrize("study", ["good-erm", "good-laptop"])
+def test_the_quoted_scores_are_those_that_the_reports_quote(study):
+    published = pd.read_csv(ROOT / "src/graphshift/report/sections/good_scores.csv", index_col=0).stack().dropna()
+    runs = pd.read_csv(RESULTS / f"{study}.csv")
+    shown = tables_of(RESULTS / f"{study}.csv", ["Quoted"])["Quoted"]
+    assert shown == {key: published[key] for key in product(set(runs.method), set(runs.dataset)) if key in published}
 
 
 def test_the_remarks_on_goods_motif_follow_from_their_runs():
     whole, draws = (100 * pd.read_csv(RESULTS / f"good/{name}.csv").test for name in ("200-epochs", "other-draws"))
     assert f"scores {whole.item():.1f}, which is still {81.31 - whole.item():.0f} points short" in PAGE
     assert f"from {draws.min():.1f} to {draws.max():.1f}, with a deviation of {draws.std():.1f}" in PAGE
+
+
+def test_the_remarks_on_motifs_twelve_methods_follow_from_their_runs():
+    runs = pd.read_csv(RESULTS / "good-laptop.csv").query("dataset == 'good-motif-basis-covariate'")
+    means = runs.groupby("method")[["val", "id_test", "motif_auc"]].mean()
+    assert means.val.to_numpy() == pytest.approx(0.9 + 0.1 / 3, abs=0.005)
+    assert (means.motif_auc[["gsat", "ciga"]] < 0.5).all()
+    fit = 100 * means.id_test
+    assert set(fit.index[fit < fit.erm - 2]) == {"leci", "prune-edges"}
+    assert f"{fit.leci:.1f} and {fit['prune-edges']:.1f}, where ERM has {fit.erm:.1f}" in UNWRAPPED
+    assert runs.query("method == 'leci'").eval("id_best_epoch > epochs - 3").all()
+    no_dropout = pd.read_csv(RESULTS / "good-laptop/prune-no-dropout.csv")
+    assert f"PrunE scores {100 * no_dropout.id_test.mean():.1f}" in UNWRAPPED
+
+
+def test_the_remarks_on_hivs_twelve_methods_follow_from_their_report():
+    cells = pd.read_csv(RESULTS / "good-laptop/cells.csv", index_col="method").query("dataset.str.contains('hiv')")
+    assert (len(cells), cells.test.idxmax()) == (12, "dann")
+    assert cells.full_p_holm.min() > 0.05
+    assert not cells.low_validation.any()
+    assert list(cells.other_network.dropna().index) == ["grea"]
