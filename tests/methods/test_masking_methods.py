@@ -127,6 +127,14 @@ def test_prunes_cost_of_keeping_another_share_than_its_ratio(form, kept, cost):
     )
 
 
+@pytest.mark.parametrize(("form", "cost"), [("squared", (0.25**2 + 0.5**2) / 2), ("lopsided", 0)])
+def test_only_prunes_lopsided_cost_lets_one_graph_make_up_for_another(form, cost):
+    method, _ = method_and_batch("prune-edges", ratio=0.75, size_cost=form)
+    kept, graphs = torch.tensor([1.0] * 9 + [0.0] * 3), Segments(torch.tensor([0] * 8 + [1] * 4), 2, True)
+    assert method.size_cost(kept, graphs).item() == pytest.approx(cost)
+    assert method.size_cost(torch.zeros(0), Segments(torch.zeros(0, dtype=torch.long), 2)).item() == 0
+
+
 def test_prune_draws_each_graphs_least_likely_edges_to_one_over_its_edges():
     method, _ = method_and_batch("prune-edges", tail=0.5)
     chances, graphs = torch.tensor([0.9, 0.1, 0.5, 0.8, 0.7, 0.6]), Segments(torch.tensor([0, 0, 0, 0, 1, 1]), 2, True)

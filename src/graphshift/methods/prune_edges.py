@@ -41,7 +41,7 @@ class PruneEdges(ERM):
         tail: float = Field(0.9, gt=0, le=1)  # the share of edges that are pushed towards being dropped
         size_weight: float = Field(10.0, ge=0)  # the weight of the distance from `ratio`
         tail_weight: float = Field(0.001, ge=0)  # the weight of that push
-        # `lopsided` is the authors' code: 4 times an excess, or once a shortfall.
+        # `lopsided` is the authors' code: 4 times the whole batch's excess, or once its shortfall.
         size_cost: Literal["squared", "lopsided"] = "squared"
         plain_epochs: int = Field(0, ge=0)  # this many first epochs train on whole graphs
         selector_layers: int = Field(2, ge=1)  # of the network that scores the edges
@@ -77,9 +77,11 @@ class PruneEdges(ERM):
         return soft.detach().round() + (soft - soft.detach())
 
     def size_cost(self, mask: Tensor, graphs: Segments) -> Tensor:
-        excess = graphs.mean(mask) - self.settings.ratio
-        cost = excess.square() if self.settings.size_cost == "squared" else torch.maximum(4 * excess, -excess)
-        return graphs.mean_of_occupied(cost)
+        if self.settings.size_cost == "squared":
+            return graphs.mean_of_occupied((graphs.mean(mask) - self.settings.ratio).square())
+        # Charged to each graph, this steep cost leaves the selector no better than random pruning.
+        excess = (mask - self.settings.ratio).sum() / max(len(mask), 1)
+        return torch.maximum(4 * excess, -excess)
 
     def tail_cost(self, scores: Tensor, graphs: Segments) -> Tensor:
         is_low = top_share(-scores, graphs, self.settings.tail).to(scores.dtype)

@@ -83,6 +83,7 @@ grea:
     good-hiv: {ratio: 0.1}
 prune-edges:
   per_dataset:
+    good-motif: {size_cost: lopsided} # with the paper's form, the training loss often stalls near chance
     good-hiv: {ratio: 0.75, tail: 0.5}
 
 # Variants, which any study can name.
