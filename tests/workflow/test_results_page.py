@@ -173,7 +173,9 @@ def test_the_quoted_scores_are_those_that_the_reports_quote(study):
 
 def test_the_remarks_on_goods_motif_follow_from_their_runs():
     whole, draws = (100 * pd.read_csv(RESULTS / f"good/{name}.csv").test for name in ("200-epochs", "other-draws"))
-    assert f"scores {whole.item():.1f}, which is still {81.31 - whole.item():.0f} points short" in PAGE
+    ours, other = whole
+    assert f"score {ours:.1f} on our draw of the graphs and {other:.1f} on another" in UNWRAPPED
+    assert f"is {81.31 - ours:.0f} and {81.31 - other:.0f} points short" in UNWRAPPED
     assert f"from {draws.min():.1f} to {draws.max():.1f}, with a deviation of {draws.std():.1f}" in PAGE
 
 
