@@ -181,15 +181,24 @@ def test_the_remarks_on_goods_motif_follow_from_their_runs():
 
 def test_the_remarks_on_motifs_twelve_methods_follow_from_their_runs():
     runs = pd.read_csv(RESULTS / "good-laptop.csv").query("dataset == 'good-motif-basis-covariate'")
-    means = runs.groupby("method")[["val", "id_test", "motif_auc"]].mean()
-    assert means.val.to_numpy() == pytest.approx(0.9 + 0.1 / 3, abs=0.005)
-    assert (means.motif_auc[["gsat", "ciga"]] < 0.5).all()
-    fit = 100 * means.id_test
-    assert set(fit.index[fit < fit.erm - 2]) == {"leci", "prune-edges"}
+    cells = pd.read_csv(RESULTS / "good-laptop/cells.csv", index_col="method").query("dataset.str.contains('motif')")
+    underfit, lowest = ["leci", "prune-edges"], ["ciga", "gsat"]
+    assert (cells.test.idxmax(), list(cells.test.nsmallest(2).index)) == ("prune-edges", lowest)
+    assert cells.full_p_holm.min() > 0.05
+    assert not cells.low_validation.any()
+    assert list(cells.index[(cells.val - (0.9 + 0.1 / 3)).abs() > 0.005]) == underfit
+    assert (cells.motif_auc[lowest] < 0.5).all()
+    fit = 100 * cells.id_test
+    assert list(fit.index[fit < fit.erm - 5]) == underfit
     assert f"{fit.leci:.1f} and {fit['prune-edges']:.1f}, where ERM has {fit.erm:.1f}" in UNWRAPPED
-    assert runs.query("method == 'leci'").eval("id_best_epoch > epochs - 3").all()
-    no_dropout = pd.read_csv(RESULTS / "good-laptop/prune-no-dropout.csv")
-    assert f"PrunE scores {100 * no_dropout.id_test.mean():.1f}" in UNWRAPPED
+    assert runs[runs.method.isin(underfit)].id_test_at_id_best.max() < 0.87
+
+
+def test_mixups_lead_on_another_machine_follows_from_its_runs():
+    runs = pd.read_csv(RESULTS / "good-laptop/other-machine.csv")
+    erm, mixup = (100 * runs.test[runs.method == method] for method in ("erm", "mixup"))
+    assert f"gave ERM {erm.mean():.1f} and Mixup {mixup.mean():.1f}" in UNWRAPPED
+    assert 11 * stats.ttest_ind(erm, mixup, equal_var=False).pvalue < 0.05  # Holm's factor for the least of eleven
 
 
 def test_the_remarks_on_hivs_twelve_methods_follow_from_their_report():
