@@ -189,7 +189,9 @@ def test_the_remarks_on_motifs_twelve_methods_follow_from_their_runs():
     assert list(cells.index[(cells.val - (0.9 + 0.1 / 3)).abs() > 0.005]) == underfit
     assert (cells.motif_auc[lowest] < 0.5).all()
     fit = 100 * cells.id_test
-    assert list(fit.index[fit < fit.erm - 5]) == underfit
+    assert set(fit.index[fit < fit.erm - 2]) == {*underfit, "gsat", "grea"}
+    best_fit = 100 * runs.groupby("method").id_test_at_id_best.mean()
+    assert list(best_fit.index[best_fit < best_fit.erm - 2]) == underfit
     assert f"{fit.leci:.1f} and {fit['prune-edges']:.1f}, where ERM has {fit.erm:.1f}" in UNWRAPPED
     assert runs[runs.method.isin(underfit)].id_test_at_id_best.max() < 0.87
 
